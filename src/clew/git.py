@@ -1,0 +1,115 @@
+"""The one way to run git, and the one answer to "which repository is this?"."""
+
+import os
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from clew import files
+from clew.errors import ClewError
+
+# How long a hook waits for one git command, so that a huge repository cannot stall a start.
+GLANCE_SECONDS = 0.25
+# A repository is untrusted, and these settings of its own would have a mere look run a program.
+_INERT = ("-c", "core.fsmonitor=false", "-c", "log.showSignature=false", "--no-optional-locks")
+_ORIGIN_FIRST = (r'\[remote "origin"\]', r'\[remote "[^"]*"\]')
+
+
+class GitError(ClewError):
+    pass
+
+
+class Repo(NamedTuple):
+    id: str  # the normalised remote, else the git common directory, else the folder
+    root: str  # the top of this worktree
+    remote: str = ""  # as host/owner/name
+    branch: str = ""
+    git_dir: str = ""  # empty outside git
+    common_dir: str = ""
+
+    @property
+    def name(self) -> str:
+        return os.path.basename(self.id.removesuffix("/.git").removesuffix(".git"))
+
+
+def run(
+    folder: str,
+    *args: str,
+    stdin: bytes = b"",
+    env: Mapping[str, str] | None = None,
+    timeout: float | None = None,
+) -> bytes:
+    import subprocess
+
+    try:
+        done = subprocess.run(
+            ("git", "-C", folder, *_INERT, *args),
+            input=stdin,
+            capture_output=True,
+            env={**os.environ, "GIT_TERMINAL_PROMPT": "0", **(env or {})},
+            timeout=timeout,
+        )
+    except FileNotFoundError:
+        raise GitError("git is not installed, or not on PATH") from None
+    except subprocess.TimeoutExpired:
+        raise GitError(f"git {args[0]} took more than {timeout:g} s") from None
+    if done.returncode:
+        raise GitError(f"git {args[0]} failed: {files.decode(done.stderr or done.stdout).strip()}")
+    return done.stdout
+
+
+def glance(folder: str, *args: str) -> str | None:
+    """What a read-only git command prints, or None if it fails or is slow."""
+    try:
+        return files.decode(run(folder, *args, timeout=GLANCE_SECONDS))
+    except GitError:
+        return None
+
+
+def locate(folder: str) -> Repo:
+    """Reads git's files directly: every hook asks, and starting git would be a fifth of a hook's time."""
+    if not os.path.isabs(folder):  # recorded on another system
+        return Repo(folder, folder)
+    folder = root = os.path.realpath(folder)
+    while not (git_dir := _git_dir(root)):
+        if root == "/":
+            return Repo(folder, folder)
+        root = os.path.dirname(root)
+    common_dir = os.path.realpath(os.path.join(git_dir, _line(git_dir, "commondir")))
+    remote = _remote(files.read_if_present(os.path.join(common_dir, "config")) or "")
+    return Repo(remote or common_dir, root, remote, _branch(root, git_dir), git_dir, common_dir)
+
+
+def normalise_remote(url: str) -> str:
+    """host/owner/name, whichever protocol, user, port or case the URL has. Empty for a local path."""
+    match = re.fullmatch(r"[\w+]+://(?:[^/]*@)?([^/:]+)(?::\d+)?/(.+)", url) or re.fullmatch(
+        r"(?:[^/@]*@)?([^/:]+):(?!//)/?(.+)", url
+    )
+    return f"{match[1]}/{match[2].strip('/').removesuffix('.git')}".lower() if match else ""
+
+
+def _line(folder: str, name: str) -> str:
+    return (files.read_if_present(os.path.join(folder, name)) or "").strip()
+
+
+def _git_dir(root: str) -> str:
+    path = os.path.join(root, ".git")
+    if os.path.isfile(path):
+        path = os.path.realpath(os.path.join(root, _line(root, ".git").removeprefix("gitdir: ")))
+    return path if os.path.isfile(os.path.join(path, "HEAD")) else ""
+
+
+def _remote(config: str) -> str:
+    if "[remote" not in config:
+        return ""
+    for section in _ORIGIN_FIRST:
+        if match := re.search(section + r'[^\[]*?\burl *= *"?([^\s"]+)', config):
+            return normalise_remote(match[1])
+    return ""
+
+
+def _branch(root: str, git_dir: str) -> str:
+    _, _, branch = _line(git_dir, "HEAD").partition("refs/heads/")
+    if branch == ".invalid":  # the placeholder of the reftable format
+        return (glance(root, "branch", "--show-current") or "").strip()
+    return branch

@@ -1,0 +1,87 @@
+"""What clew needs from a harness. Each harness is one module with these names."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal, NamedTuple, Protocol
+
+from clew.harnesses.events import Batch, Event
+
+Json = dict[str, Any]
+Moment = Literal["start", "prompt", "before_tool", "after_tool", "stop", "compacted", "end"]
+Source = Literal["fresh", "clear", "resume", "fork", "compact"]
+
+
+class Call(NamedTuple):
+    """One firing of a hook, in no harness's terms."""
+
+    moment: Moment  # "compacted" is for harnesses that fire no start after a compaction
+    name: str  # the harness's own name for the event
+    conversation: str
+    cwd: str
+    transcript: str = ""
+    source: Source = "fresh"  # of a start
+    prompt: str = ""
+    edits: tuple[str, ...] = ()  # the files that the tool writes
+    tool_call: str = ""  # the tool call's id
+    agent: str = ""  # set when a subagent fired it
+    headless: bool = False
+    own_process: bool = True  # false where one daemon serves every terminal, so its pid tells nothing
+    hears: bool = True  # false where context would not reach the model; it then waits for a call that does
+    events: tuple[Event, ...] = ()  # evidence that the transcript will lack
+
+
+class Entry(NamedTuple):
+    """A value that clew keeps in a JSON or TOML file that is the person's."""
+
+    path: str
+    keys: tuple[str, ...]
+    value: Any
+    in_list: bool = False  # one item of the list at `keys`, rather than the whole value there
+
+
+class OwnFile(NamedTuple):
+    """A file that is clew's alone."""
+
+    path: str
+    text: str
+
+
+class Wiring(NamedTuple):
+    """Everything that connects clew to a harness."""
+
+    changes: list[Entry | OwnFile]
+    skills_folder: str
+    still_to_do: str = ""  # by the person, afterwards
+
+
+class Harness(Protocol):
+    NAME: str  # in `clew hook NAME`, and of the module
+    LABEL: str
+    PROGRAM: str  # the client's command
+    CONVERSATION_VARIABLE: str  # names the conversation in the agent's shell; may be empty
+
+    def home(self) -> str:
+        """The folder of the person's settings."""
+
+    def transcripts(self) -> Iterator[str]:
+        """Every transcript on this machine: a path, or `path#id` where one file holds many."""
+
+    def companions(self, transcript: str) -> list[str]:
+        """The transcripts of this one's subagents."""
+
+    def recognises(self, head: bytes) -> bool:
+        """Whether a file that starts so is this harness's."""
+
+    def read(self, transcript: str, cursor: Json) -> Iterator[Batch]:
+        """Stream what came after `cursor`, which is empty at first."""
+
+    def parse_hook(self, event: str, payload: Json) -> Call | None:
+        """None for an event of no use, and for a payload that another harness sent."""
+
+    def answer(self, call: Call, context: str, denial: str) -> Json:
+        """The hook's output that gives the model `context` or, if there is a `denial`, refuses the tool."""
+
+    def mcp_caller(self, meta: Mapping[str, Any]) -> str:
+        """The id of the conversation or the tool call, if an MCP call's metadata has one."""
+
+    def wiring(self, program: str, project: str) -> Wiring:
+        """How to run the executable `program`: for the person, or only in the `project` folder if given."""
