@@ -1,0 +1,1 @@
+"""What keeps an installation in order: set-up, grooming, checks and forgetting."""

@@ -1,0 +1,1 @@
+"""Vaults: folders of Markdown notes that hold sessions, projects and tasks."""
