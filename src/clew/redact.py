@@ -1,0 +1,103 @@
+"""Taking credentials and other private text out, while hashes, paths and error strings stay whole."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from clew.sensitive import CREDENTIALS, PRIVATE, TOKEN_RUN, TOKENS, Rule
+
+Hit = tuple[int, int, Rule]
+Cues = list[tuple[str, Rule]]
+
+# After a match that was a false alarm, the search goes on inside it, unless it was longer than this.
+_LOOK_INSIDE = 200
+_TOKEN_CHARACTERS = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+_SHAPE = bytes.maketrans(_TOKEN_CHARACTERS, b"x" * len(_TOKEN_CHARACTERS))
+_RUN = b"x" * TOKEN_RUN
+_TOKENS, _CREDENTIALS, _PRIVATE = (
+    [(cue, rule) for rule in rules for cue in rule.cues] for rules in (TOKENS, CREDENTIALS, PRIVATE)
+)
+
+
+class Finding(NamedTuple):
+    kind: str
+    line: int  # from 1
+    span: tuple[int, int]  # in the whole text
+    credential: bool  # if not, only `scrub` takes it out
+
+
+def redact(text: str) -> str:
+    """The text without credentials."""
+    return _replaced(text, _credentials(text))
+
+
+def scrub(text: str) -> str:
+    """For plaintext bound for git: also without private hosts, connection strings, home paths and e-mail."""
+    text = redact(text)
+    return _replaced(text, _private(text))
+
+
+def findings(text: str) -> list[Finding]:
+    """What `scrub` would take out, in order, without the values."""
+    found = [(hit, True) for hit in _merged(_credentials(text))]
+    found += [(hit, False) for hit in _merged(_private(text))]
+    result, line, counted = [], 1, 0
+    for (start, end, rule), credential in sorted(found, key=lambda item: item[0][0]):
+        line += text.count("\n", counted, start)
+        counted = start
+        result.append(Finding(rule.kind, line, (start, end), credential))
+    return result
+
+
+def _ascii(text: str) -> bytes:
+    """One byte for each character, so that offsets hold even where `str.lower` would change the length."""
+    return text.encode("ascii", "replace")
+
+
+def _credentials(text: str) -> list[Hit]:
+    plain = _ascii(text)
+    hits = _search(_CREDENTIALS, text, plain.lower().decode())
+    if plain.translate(_SHAPE).find(_RUN) >= 0:
+        hits = _search(_TOKENS, text, text) + hits
+    return hits
+
+
+def _private(text: str) -> list[Hit]:
+    return _search(_PRIVATE, text, _ascii(text).lower().decode())
+
+
+def _search(cues: Cues, text: str, seen: str) -> list[Hit]:
+    rules = [rule for cue, rule in cues if cue in seen]
+    return [hit for rule in dict.fromkeys(rules) for hit in _matches(rule, text, seen)] if rules else []
+
+
+def _matches(rule: Rule, text: str, seen: str) -> Iterator[Hit]:
+    search = re.compile(rule.pattern, re.ASCII).search
+    at = 0
+    while match := search(seen, at):
+        start, at = match.span("value")
+        if rule.confirm is None or rule.confirm(text, match):
+            yield start, at, rule
+        elif at - start <= _LOOK_INSIDE:
+            at = max(start, match.start() + 1)
+
+
+def _merged(hits: list[Hit]) -> list[Hit]:
+    """In order, with overlapping ones joined under the first one's rule."""
+    merged: list[Hit] = []
+    for start, end, rule in sorted(hits, key=lambda hit: hit[0]):
+        if merged and start < merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]), merged[-1][2])
+        else:
+            merged.append((start, end, rule))
+    return merged
+
+
+def _replaced(text: str, hits: list[Hit]) -> str:
+    if not hits:
+        return text
+    pieces, at = [], 0
+    for start, end, rule in _merged(hits):
+        pieces += text[at:start], rule.replacement
+        at = end
+    return "".join(pieces) + text[at:]
