@@ -1,0 +1,187 @@
+"""A cache of what was parsed from files. It is never stale, and losing it costs only time.
+
+It lives in one folder, where other disposable databases may be kept too, so that `erase` reaches them all.
+"""
+
+import marshal
+import os
+import time
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, NamedTuple
+from zlib import crc32
+
+import apsw
+
+from clew import database, files, settings
+from clew.errors import ClewError
+
+_SCHEMA = (
+    """CREATE TABLE facts (
+        parser TEXT, folder BLOB, stamp INTEGER, value BLOB, name BLOB, PRIMARY KEY (parser, folder, name)
+    ) WITHOUT ROWID""",
+)
+# A hook that runs out of time keeps what it had parsed up to the last commit.
+_COMMIT_SECONDS = 0.05
+_LOCK_WAIT_MS = 20
+# Every process that opens the file first reads all of its write-ahead log.
+_MAX_LOG_BYTES = 128 << 10
+
+
+class File(NamedTuple):
+    name: str  # as it was asked for
+    text: str
+    mtime: float
+
+
+def folder() -> str:
+    return os.path.join(settings.cache_dir(), "index")
+
+
+def erase(prefix: str = "") -> None:
+    """Delete the index, or only its files whose names start with `prefix`."""
+    with suppress(FileNotFoundError):
+        for name in os.listdir(folder()):
+            if name.startswith(prefix) and not name.endswith(".lock"):
+                with suppress(FileNotFoundError):
+                    os.unlink(os.path.join(folder(), name))
+
+
+def facts(
+    parse: Callable[[File], Any], root: str, names: Collection[str], whole: bool = False
+) -> dict[str, Any]:
+    """What `parse` makes of each file under `root`, by name. Files that cannot be read are left out.
+
+    `parse` is a module's own function, and runs only for files that changed. It returns text, numbers,
+    lists, tuples and dictionaries. Text comes back redacted, and a named tuple as a plain one.
+    `whole` says that `names` are all the files it is wanted for, so that others can be dropped.
+    """
+    stamps = _stamps(parse, root, names)
+    if not stamps and not whole:
+        return {}
+    shelf = (f"{parse.__module__}.{parse.__qualname__}", os.fsencode(root))
+    with _opened() as db:
+        known = _recall(db, shelf, None if whole or len(stamps) > 200 else stamps.values())
+        found = {name: known[stamp] for stamp, name in stamps.items() if stamp in known}
+        if whole and len(known) > len(found):
+            _drop(db, shelf, known.keys() - stamps.keys())
+        if len(found) == len(stamps):
+            return found
+        changed = {stamp: name for stamp, name in stamps.items() if name not in found}
+        found |= _learn(db, shelf, parse, root, changed)
+    return {name: found[name] for name in stamps.values() if name in found}
+
+
+def _stamps(parse: Callable[[File], Any], root: str, names: Collection[str]) -> dict[int, str]:
+    """Each file under a number that changes with it, with the code that parses it, and with the time zone."""
+    stamps = {}
+    try:
+        edition = hash((os.stat(parse.__code__.co_filename).st_mtime_ns, time.timezone))
+        handle = os.open(root, os.O_RDONLY | os.O_DIRECTORY)
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    try:
+        for name in names:
+            try:
+                stat = os.stat(name, dir_fd=handle)
+            except OSError:
+                continue
+            named = crc32(name.encode("utf-8", "surrogateescape"))
+            stamps[hash((stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_ino, named, edition))] = (
+                name
+            )
+    finally:
+        os.close(handle)
+    return stamps
+
+
+@contextmanager
+def _opened() -> Iterator[database.Connection | None]:
+    db = None
+    with _forgiving():
+        db = database.connect(os.path.join(folder(), "facts-1.db"), _SCHEMA)
+        db.set_busy_timeout(_LOCK_WAIT_MS)
+    try:
+        yield db
+    finally:
+        if db:
+            db.close()
+
+
+@contextmanager
+def _forgiving() -> Iterator[None]:
+    """The files are the truth, so no trouble with the cache is an error."""
+    try:
+        yield
+    except (apsw.CorruptError, apsw.NotADBError, apsw.SQLError, EOFError, ValueError, TypeError):
+        with suppress(OSError):
+            erase("facts-")
+    except (apsw.Error, OSError, ClewError):
+        pass
+
+
+def _recall(
+    db: database.Connection | None, shelf: tuple[str, bytes], names: Collection[str] | None
+) -> dict[int, Any]:
+    query = "SELECT stamp, value FROM facts WHERE parser = ? AND folder = ?"
+    with _forgiving():
+        if db and names is None:
+            return {stamp: marshal.loads(value) for stamp, value in db.execute(query, shelf)}
+        if db and names:
+            rows = db.executemany(query + " AND name = ?", [(*shelf, os.fsencode(name)) for name in names])
+            return {stamp: marshal.loads(value) for stamp, value in rows}
+    return {}
+
+
+def _learn(
+    db: database.Connection | None,
+    shelf: tuple[str, bytes],
+    parse: Callable[[File], Any],
+    root: str,
+    stamps: dict[int, str],
+) -> dict[str, Any]:
+    from clew.redact import redact
+
+    insert = "INSERT OR REPLACE INTO facts VALUES (?, ?, ?, ?, ?)"
+    found, rows, committed = {}, [], time.monotonic()
+    for stamp, name in stamps.items():
+        path, now = os.path.join(root, name), time.time()
+        try:
+            stat, text = os.stat(path), files.read(path)
+        except (OSError, ClewError):
+            continue
+        found[name] = _redacted(parse(File(name, text, stat.st_mtime)), redact)
+        # A file could change again within the same tick of its clock, and keep its stamp.
+        if now - stat.st_ctime > (0.02 if stat.st_ctime % 1 else 2):
+            rows.append((*shelf, stamp, marshal.dumps(found[name]), os.fsencode(name)))
+        if time.monotonic() - committed > _COMMIT_SECONDS:
+            _write(db, insert, rows)
+            rows, committed = [], time.monotonic()
+    _write(db, insert, rows)
+    return found
+
+
+def _drop(db: database.Connection | None, shelf: tuple[str, bytes], stamps: set[int]) -> None:
+    listed = ",".join(map(str, stamps))
+    _write(db, f"DELETE FROM facts WHERE parser = ? AND folder = ? AND stamp IN ({listed})", [shelf])
+
+
+def _write(db: database.Connection | None, statement: str, rows: list[Any]) -> None:
+    if not db or not rows:
+        return
+    with _forgiving():
+        with database.transaction(db):
+            db.executemany(statement, rows)
+        if os.path.getsize(db.filename_wal) > _MAX_LOG_BYTES:
+            db.wal_checkpoint(mode=apsw.SQLITE_CHECKPOINT_TRUNCATE)
+
+
+def _redacted(value: Any, redact: Callable[[str], str]) -> Any:
+    if isinstance(value, str):
+        return redact(value)
+    if isinstance(value, dict):
+        return {_redacted(key, redact): _redacted(entry, redact) for key, entry in value.items()}
+    if isinstance(value, list | tuple):
+        entries = [_redacted(entry, redact) for entry in value]
+        return entries if isinstance(value, list) else tuple(entries)
+    return value

@@ -1,0 +1,1 @@
+"""The one Markdown reader (`document`, `frontmatter`) and editor (`edit`)."""

@@ -1,0 +1,201 @@
+"""Listing and finding sessions, projects and tasks by their frontmatter, which comes from the index."""
+
+import os
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from clew import index
+from clew.errors import ClewError
+from clew.vault import fields
+from clew.vault.registry import ARCHIVE, PROJECTS, TASKS, Vault
+
+if TYPE_CHECKING:
+    from clew.markdown.document import Document
+
+SESSION_FILE = "_index.md"
+
+
+class Session(NamedTuple):
+    thread: str
+    path: str
+    archived: bool
+    status: str
+    project: str  # the plain name, or empty
+    updated: float
+    lines: int
+    task: str
+
+
+class Project(NamedTuple):
+    stem: str
+    path: str
+    archived: bool
+    status: str
+    type: str
+    repos: list[str]
+    aliases: list[str]
+    linear: str
+    moc: str
+
+    @property
+    def name(self) -> str:
+        return fields.plain_name(self.stem)
+
+    @property
+    def keys(self) -> set[str]:
+        """The keys of all the names that a session or task may know it by."""
+        return {fields.name_key(name) for name in (self.stem, *self.aliases)}
+
+
+class Task(NamedTuple):
+    slug: str
+    path: str
+    archived: bool
+    status: str
+    project: str
+    updated: float
+    title: str
+    repos: list[str]
+    linear: str
+    blocked_by: list[str]
+    session: str
+
+
+def sessions(vault: Vault, archived: bool = False) -> list[Session]:
+    """The live sessions, or else the archived ones, in no order."""
+    found = _listed(_session_facts, _folder(vault, vault.sessions, archived), "/" + SESSION_FILE)
+    return [Session(name, path, archived, *facts) for name, path, facts in found]
+
+
+def projects(vault: Vault, archived: bool = False) -> list[Project]:
+    found = _listed(_project_facts, _folder(vault, PROJECTS, archived), ".md")
+    listed = (Project(name, path, archived, *facts) for name, path, facts in found)
+    return sorted((each for each in listed if each.type != "moc"), key=lambda each: each.name.casefold())
+
+
+def tasks(vault: Vault, archived: bool = False) -> list[Task]:
+    found = _listed(_task_facts, _folder(vault, TASKS, archived), ".md")
+    return [Task(name, path, archived, *facts) for name, path, facts in found]
+
+
+def find_session(vault: Vault, thread: str) -> Session | None:
+    """The live session of that name, or else the archived one."""
+    found = _named(_session_facts, vault.path(vault.sessions), "/" + SESSION_FILE, thread)
+    return Session(*found) if found else None
+
+
+def find_task(vault: Vault, slug: str) -> Task | None:
+    found = _named(_task_facts, vault.path(TASKS), ".md", slug)
+    return Task(*found) if found else None
+
+
+def find_project(vault: Vault, name: str) -> Project | None:
+    for archived in (False, True):
+        if project := by_key(projects(vault, archived)).get(fields.name_key(name)):
+            return project
+    return None
+
+
+def by_key(listed: list[Project]) -> dict[str, Project]:
+    """Each project under every name of its. One's file name beats another's alias."""
+    aliased = {key: project for project in listed for key in project.keys}
+    return aliased | {fields.name_key(project.stem): project for project in listed}
+
+
+def session(vault: Vault, thread: str) -> Session:
+    if found := find_session(vault, thread):
+        return found
+    raise ClewError(f"no such session: {thread}; `clew sessions --all` lists them")
+
+
+def task(vault: Vault, slug: str) -> Task:
+    if found := find_task(vault, slug):
+        return found
+    raise ClewError(f"no task: {slug}; `clew next` lists them")
+
+
+def project(vault: Vault, name: str) -> Project:
+    if found := find_project(vault, name):
+        return found
+    raise ClewError(f"no such project: {name}; `clew projects` lists them, and `clew add project` makes one")
+
+
+def is_conflict_copy(name: str) -> bool:
+    """Whether Syncthing, Dropbox, Nextcloud or Obsidian Sync made this file beside the real one."""
+    return "onflict" in name and any(mark in name.lower() for mark in (".sync-conflict-", "conflicted copy"))
+
+
+def _folder(vault: Vault, name: str, archived: bool) -> str:
+    return vault.path(name, ARCHIVE) if archived else vault.path(name)
+
+
+def _names(folder: str, suffix: str) -> list[str]:
+    try:
+        names = os.listdir(folder)
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    if suffix == ".md":
+        names = [name[:-3] for name in names if name.endswith(".md") and name != SESSION_FILE]
+    return [
+        name for name in names if name and name[0] != "." and name != ARCHIVE and not is_conflict_copy(name)
+    ]
+
+
+def _listed(parse: Callable[[index.File], Any], folder: str, suffix: str) -> list[tuple[str, str, Any]]:
+    found = index.facts(parse, folder, [name + suffix for name in _names(folder, suffix)], whole=True)
+    return [(name[: -len(suffix)], f"{folder}/{name}", facts) for name, facts in found.items()]
+
+
+def _named(parse: Callable[[index.File], Any], live: str, suffix: str, wanted: str) -> tuple[Any, ...] | None:
+    """Only names that the folder lists are tried, so that none can lead out of it."""
+    key = fields.name_key(wanted)
+    for folder in (live, os.path.join(live, ARCHIVE)):
+        names = _names(folder, suffix)
+        for name in [wanted] if wanted in names else sorted(n for n in names if fields.name_key(n) == key):
+            for facts in index.facts(parse, folder, [name + suffix]).values():
+                return name, f"{folder}/{name}{suffix}", folder != live, *facts
+    return None
+
+
+def _document(file: index.File) -> "Document":
+    from clew.markdown.document import Document
+
+    return Document(file.text)
+
+
+def _common_facts(file: index.File, document: "Document", default: str) -> tuple[str, str, float]:
+    get = document.front.get
+    updated = fields.parse_date(get("updated")) or file.mtime
+    return fields.status_of(get("status"), default), fields.plain_name(get("project")), updated
+
+
+def _session_facts(file: index.File) -> tuple[Any, ...]:
+    document = _document(file)
+    task = fields.plain_name(document.front.get("task"))
+    return *_common_facts(file, document, "active"), file.text.count("\n"), task
+
+
+def _project_facts(file: index.File) -> tuple[Any, ...]:
+    front = _document(file).front
+    status, kind = fields.status_of(front.get("status"), "active"), front.get("type").lower()
+    return (
+        status,
+        kind,
+        front.get_list("repos"),
+        front.get_list("aliases"),
+        front.get("linear"),
+        front.get("moc"),
+    )
+
+
+def _task_facts(file: index.File) -> tuple[Any, ...]:
+    document = _document(file)
+    front = document.front
+    return (
+        *_common_facts(file, document, "backlog"),
+        document.h1.title if document.h1 else "",
+        front.get_list("repos"),
+        front.get("linear"),
+        [fields.plain_name(blocker) for blocker in front.get_list("blocked_by")],
+        fields.plain_name(front.get("session")),
+    )

@@ -1,0 +1,131 @@
+"""The vocabulary of the vault format: statuses, glyphs, names and dates."""
+
+import re
+import time
+
+from clew.errors import UsageError
+
+GLYPHS = {"active": "🟢", "parked": "💤", "done": "✅"}
+TASK_STATUSES = ("backlog", "next", "active", "done")
+MAX_NAME_BYTES = 120
+_ALL_GLYPHS = (*GLYPHS.values(), "⬜", "🔴", "🟡")
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+
+
+def glyph_of(name: str) -> str:
+    return name[0] if name.startswith(_ALL_GLYPHS) else ""
+
+
+def without_glyph(name: str) -> str:
+    return name[1:].lstrip("\ufe0f ") if glyph_of(name) else name
+
+
+def plain_name(written: str) -> str:
+    """The name in `P`, `🟢 P`, `[[P|label]]` or `[[Projects/P.md]]`."""
+    if written.startswith("[["):
+        from clew.markdown.document import link_target
+
+        written = link_target(written).rpartition("/")[2].removesuffix(".md")
+    return _composed(without_glyph(written.strip()))
+
+
+def name_key(written: str) -> str:
+    """What the spellings of one name share."""
+    return plain_name(written).casefold()
+
+
+def status_of(written: str, default: str) -> str:
+    return without_glyph(written).strip().lower() or default
+
+
+def check_status(written: str, allowed: tuple[str, ...]) -> str:
+    if (status := status_of(written, "")) not in allowed:
+        raise UsageError(f"the status must be one of {', '.join(allowed)}, not {written!r}")
+    return status
+
+
+def slug(title: str) -> str:
+    words = re.sub(r"[\W_]+", "-", _composed(title).lower()).strip("-")
+    return words.encode()[:60].decode(errors="ignore").rstrip("-")
+
+
+def check_slug(name: str, what: str) -> str:
+    """A new thread or task's name. It must serve as a file name, a link and a word on the command line."""
+    name = _composed(name)
+    if re.fullmatch(r"[^\W_][\w.-]*(?<!\.)(?<!\.md)", name) and not name.isdecimal():
+        return check_title(name, what)
+    hint = f", such as {slug(name)}" if slug(name).strip("0123456789") else ""
+    raise UsageError(f"{name!r} cannot name a {what}: use words joined by dashes{hint}")
+
+
+def check_title(name: str, what: str) -> str:
+    """A new note's name, which must serve as a file name on any system and as a link."""
+    from clew.redact import redact
+
+    name = _composed(without_glyph(" ".join(name.split())))
+    if redact(name) != name:
+        raise UsageError(f"that name holds what looks like a credential; give the {what} another")
+    if not name.isprintable() or not re.fullmatch(r'[^\W_][^\\/:*?"<>|#^\[\]$`]*(?<!\.)(?<!\.md)', name):
+        raise UsageError(
+            f"{name!r} cannot name a {what}: start with a letter or digit, end without a dot or .md, "
+            'and leave out \\ / : * ? " < > | # ^ [ ] $ `'
+        )
+    if len(name.encode()) > MAX_NAME_BYTES:
+        raise UsageError(f"a {what}'s name may be {MAX_NAME_BYTES} bytes long at most")
+    return name
+
+
+def now() -> str:
+    return time.strftime("%Y-%m-%d %H:%M")
+
+
+def today() -> str:
+    return time.strftime("%Y-%m-%d")
+
+
+def age_days(moment: float) -> int:
+    return max(0, int((time.time() - moment) // 86400))
+
+
+def parse_date(written: str) -> float | None:
+    """The moment, in local time unless a zone is given. None if it is no date, or could be two (01/02/2026)."""
+    from datetime import datetime
+
+    written = written.strip("[] ")
+    try:
+        try:
+            return datetime.fromisoformat(written).timestamp()
+        except ValueError:
+            return datetime.fromisoformat(_as_iso(written.lower())).timestamp()
+    except (ValueError, OverflowError):
+        return None
+
+
+def _as_iso(written: str) -> str:
+    clock = "00:00"
+    if found := re.search(
+        r"t?(\d\d?):(\d\d)(?::[\d.]+)? ?([ap]m)? ?(z|utc|gmt)? ?([+-]\d\d:?\d\d)?", written
+    ):
+        hour = int(found[1]) % 12 + 12 * (found[3] == "pm") if found[3] else int(found[1])
+        clock = f"{hour:02}:{found[2]}{found[5] or ('Z' if found[4] else '')}"
+        written = written.replace(found[0], " ")
+    numbers = [int(digits) for digits in re.findall(r"\d+", written)]
+    if named := [number for number, name in enumerate(_MONTHS, 1) if name in written]:
+        month, (day, year) = named[0], sorted(numbers)
+    elif numbers and numbers[0] > 31:
+        year, month, day = numbers
+    else:
+        day, month, year = numbers
+        if month > 12:
+            day, month = month, day
+        elif day <= 12 and day != month and "." not in written:  # with dots the day always comes first
+            raise ValueError(written)
+    return f"{year}-{month:02}-{day:02} {clock}"
+
+
+def _composed(name: str) -> str:
+    if name.isascii():
+        return name
+    import unicodedata
+
+    return unicodedata.normalize("NFC", name)
