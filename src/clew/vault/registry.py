@@ -18,7 +18,10 @@ OVERRIDES = {
     "bloat_lines": ("VAULTMEM_BLOAT_LINES",),
 }
 # A value without quotes that TOML would not take for a number, a boolean, a list or a table.
-BARE_VALUE = r"(?m)^([ \t]*[\w-]+[ \t]*=[ \t]*)(?!(?:-?\d+|true|false)\s*(?:#|$))([^\s\"'\[{#][^'#\r\n]*?)(?=\s*(?:#|$))"
+BARE_VALUE = (
+    r"(?m)^([ \t]*[\w-]+[ \t]*=[ \t]*)(?!(?:-?\d+|true|false)\s*(?:#|$))"
+    r"([^\s\"'\[{#][^'#\r\n]*?)(?=\s*(?:#|$))"
+)
 
 
 class Vault(NamedTuple):
@@ -71,7 +74,7 @@ def path() -> str:
 
 def load() -> Registry:
     tables = _read()
-    defaults = _get(tables, "defaults", {})
+    defaults: dict[str, Any] = _get(tables, "defaults", {})
     declared: dict[str, Any] = _get(tables, "vault", {})
     vaults = [_vault(name, _get(declared, name, {})) for name in declared] or [_unregistered()]
     wanted = _get(defaults, "vault", "") if declared else ""
@@ -146,7 +149,7 @@ def _number(defaults: dict[str, Any], key: str) -> int:
             source, value = variable, os.environ[variable]
     if not str(value).strip().isdecimal():
         raise ClewError(f"{source} must be a whole number, not {value!r}")
-    return int(value)
+    return int(str(value))
 
 
 def _absolute(written: str) -> str:
