@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.agents import Terminal
 from tests.scratch import REAL_FILES, Home
 
 settings.register_profile(
@@ -32,6 +33,21 @@ def home(tmp_path, monkeypatch):
 @pytest.fixture
 def repo(home):
     return home.repo("shop", remote="git@example.com:acme/shop.git")
+
+
+@pytest.fixture
+def terminal(home):
+    """Opens terminals, each a process for agents' stand-ins to run in, and ends them with the test."""
+    opened = []
+
+    def open_one(*arguments, home=home):
+        opened.append(Terminal(home, arguments))
+        return opened[-1]
+
+    yield open_one
+    for each in opened:
+        if each.process.returncode is None:
+            each.kill()
 
 
 @pytest.fixture(scope="session")

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import apsw
 
@@ -10,6 +10,8 @@ from clew import files
 from clew.errors import ClewError
 
 Connection = apsw.Connection
+
+LOG_PAGES = 200
 
 _patience = 30.0
 
@@ -62,7 +64,19 @@ def _open(path: str) -> Connection:
     # Leaves -wal and -shm in place, without which a read-only home could not open the file.
     db.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1)
     db.execute("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY")
+    db.set_wal_hook(_keep_log_short)
     return db
+
+
+def _keep_log_short(db: Connection, name: str, pages: int) -> int:
+    """A process that opens the file alone reads the whole log first, and SQLite would never empty it."""
+    if pages > LOG_PAGES:
+        patience = db.pragma("busy_timeout")
+        db.set_busy_timeout(0)
+        with suppress(apsw.BusyError, apsw.LockedError):
+            db.wal_checkpoint(name, apsw.SQLITE_CHECKPOINT_TRUNCATE)
+        db.set_busy_timeout(patience)
+    return apsw.SQLITE_OK
 
 
 def _version(db: Connection, path: str, migrations: Sequence[str]) -> int:

@@ -4,10 +4,11 @@ from typing import Any, Literal, NamedTuple
 
 Kind = Literal[
     "request",  # text: words that the user typed
+    "answer",  # text: the user's choice among options that the agent offered
     "reply",  # text: what the agent said
     "recap",  # text: the harness's own short account of goal and next step
     "compaction",  # body: the harness's summary
-    "command",  # text: the shell script
+    "command",  # text: the shell script; body: its working directory, if known
     "edit",  # text: the path; body: what was written there
     "read",  # text: the path
     "todos",  # text: the whole list's unfinished items, one a line
@@ -16,11 +17,15 @@ Kind = Literal[
     "skill",  # text: its name
     "tool",  # any other call. text: the tool's name; body: its arguments
     "result",  # how the call with the same id ended: status; body: its output
-    "commit",  # text: hash and subject. The journal finds these in results; readers do not make them
+    # Readers do not make these two; the journal finds them in results.
+    "commit",  # text: hash and subject
+    "pull_request",  # text: its address
 ]
 
 # The status of a call that was refused, interrupted or malformed, and so did nothing.
 NOT_RUN = -1
+# The status of one that failed with no known exit code.
+FAILED = -2
 
 
 class Event(NamedTuple):
@@ -31,7 +36,8 @@ class Event(NamedTuple):
     at: float  # seconds since the epoch
     text: str = ""
     body: str = ""
-    status: int | None = None  # 0, an exit code or NOT_RUN. A call may carry its own, and need no result
+    status: int | None = None  # None while unknown. A call may carry its own, and then needs no result
+    agent: str = ""  # the subagent that did it
 
 
 class Header(NamedTuple):
@@ -42,8 +48,9 @@ class Header(NamedTuple):
     branch: str = ""  # the latest
     title: str = ""
     headless: bool = False
-    agent: str = ""  # set in a subagent's transcript
+    subagent: bool = False  # the whole transcript is a subagent's
     forked_from: str = ""  # set if the history before the fork is in that conversation, and not here
+    forked_at: float = 0.0
 
 
 class Batch(NamedTuple):

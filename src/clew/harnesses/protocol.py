@@ -21,10 +21,10 @@ class Call(NamedTuple):
     source: Source = "fresh"  # of a start
     prompt: str = ""
     edits: tuple[str, ...] = ()  # the files that the tool writes
-    tool_call: str = ""  # the tool call's id
     agent: str = ""  # set when a subagent fired it
     headless: bool = False
     own_process: bool = True  # false where one daemon serves every terminal, so its pid tells nothing
+    began: float = 0  # when the conversation was made, if that was before its start hook fired
     hears: bool = True  # false where context would not reach the model; it then waits for a call that does
     events: tuple[Event, ...] = ()  # evidence that the transcript will lack
 
@@ -65,6 +65,9 @@ class Harness(Protocol):
     def transcripts(self) -> Iterator[str]:
         """Every transcript on this machine: a path, or `path#id` where one file holds many."""
 
+    def recent(self, cwd: str, since: float) -> Iterator[str]:
+        """At least the transcripts begun in `cwd` since then. Every start asks, so it must be quick."""
+
     def companions(self, transcript: str) -> list[str]:
         """The transcripts of this one's subagents."""
 
@@ -81,7 +84,7 @@ class Harness(Protocol):
         """The hook's output that gives the model `context` or, if there is a `denial`, refuses the tool."""
 
     def mcp_caller(self, meta: Mapping[str, Any]) -> str:
-        """The id of the conversation or the tool call, if an MCP call's metadata has one."""
+        """The conversation's id, if an MCP call's metadata has one."""
 
     def wiring(self, program: str, project: str) -> Wiring:
         """How to run the executable `program`: for the person, or only in the `project` folder if given."""

@@ -1,0 +1,62 @@
+"""The hook format that Claude Code began and other harnesses follow."""
+
+from clew.harnesses.protocol import Call, Entry, Json, Moment, Source
+
+MOMENTS: dict[str, Moment] = {
+    "SessionStart": "start",
+    "UserPromptSubmit": "prompt",
+    "PreToolUse": "before_tool",
+    "PostToolUse": "after_tool",
+    "Stop": "stop",
+    "SessionEnd": "end",
+}
+SOURCES: dict[str, Source] = {"clear": "clear", "resume": "resume", "fork": "fork", "compact": "compact"}
+
+
+def parse(event: str, payload: Json, moments: dict[str, Moment] = MOMENTS) -> Call | None:
+    name = event or payload["hook_event_name"]
+    if name not in moments:
+        return None
+    return Call(
+        moments[name],
+        name,
+        conversation=payload["session_id"],
+        cwd=payload["cwd"],
+        transcript=payload.get("transcript_path") or "",
+        source=SOURCES.get(payload.get("source", ""), "fresh"),
+        prompt=payload.get("prompt") or "",
+        agent=payload.get("agent_id") or "",
+    )
+
+
+def answer(call: Call, context: str, denial: str) -> Json:
+    output = {"hookEventName": call.name}
+    if denial:
+        output |= {"permissionDecision": "deny", "permissionDecisionReason": denial}
+    if context:
+        output["additionalContext"] = context
+    return {"hookSpecificOutput": output}
+
+
+def command(program: str, *words: str) -> str:
+    """A shell command for the hook. It succeeds, silently, even once clew is uninstalled."""
+    import shlex
+
+    return f"{shlex.join((program, 'hook', *words))} 2>/dev/null || true"
+
+
+def entries(
+    path: str, command: str, edit_tools: str, moments: dict[str, Moment] = MOMENTS, second: int = 1
+) -> list[Entry]:
+    """The settings that run `command` at each moment, and at no tool call but an edit."""
+    found = []
+    for name, moment in moments.items():
+        timeout = (3 if moment == "end" else 10) * second
+        group: Json = {"matcher": edit_tools} if moment.endswith("_tool") else {}
+        group["hooks"] = [{"type": "command", "command": command, "timeout": timeout}]
+        found.append(Entry(path, ("hooks", name), group, in_list=True))
+    return found
+
+
+def mcp_server(program: str) -> Json:
+    return {"command": program, "args": ["mcp"]}

@@ -1,0 +1,128 @@
+"""Conversations: where each ran, which session it belongs to, and whether it is still going."""
+
+from typing import Any, NamedTuple
+
+from clew import database, git, processes
+from clew.database import Connection
+from clew.errors import ClewError
+
+SHORTEST_ID = 4
+
+
+class Conversation(NamedTuple):
+    number: int  # the journal's own key, never reused
+    harness: str
+    id: str  # the harness's
+    cwd: str
+    repo: str
+    root: str
+    remote: str
+    common_dir: str
+    headless: bool
+    transcript: str
+    branch: str
+    title: str
+    started: float
+    updated: float  # the time of its latest evidence; 0 while it has none
+    revision: int  # rises whenever its evidence changes
+    forked_from: int
+    continues: int  # the conversation whose work it took over
+    vault: str
+    thread: str
+    finished: float  # when `done` ended its unnamed work
+    pid: int
+    pid_started: str
+    own_process: bool
+    seen: float  # when a hook last fired
+    ended: float
+    owed_brief: str  # how it started, until a hook that the model hears delivers the brief
+
+    @property
+    def place(self) -> git.Repo:
+        """The repository as it was, even if its folder has gone."""
+        return git.Repo(self.repo, self.root, self.remote, self.branch, common_dir=self.common_dir)
+
+    @property
+    def short_id(self) -> str:
+        """The end of the id, since the start of many harnesses' ids is the time."""
+        return self.id[-8:]
+
+    @property
+    def is_live(self) -> bool:
+        return not self.ended and processes.is_running(self.pid, self.pid_started)
+
+
+def select(db: Connection, where: str, *values: Any, limit: int = -1) -> list[Conversation]:
+    """The latest first."""
+    order = "ORDER BY max(updated, seen) DESC, number DESC"
+    rows = db.execute(
+        f"SELECT {', '.join(Conversation._fields)} FROM conversations WHERE {where} {order} LIMIT {limit}",
+        values,
+    )
+    return [Conversation._make(row) for row in rows]
+
+
+def get(db: Connection, number: int) -> Conversation | None:
+    return next(iter(select(db, "number = ?", number)), None)
+
+
+def by_id(db: Connection, id: str, harness: str = "") -> Conversation | None:
+    return next(iter(select(db, "id = ?1 AND ?2 IN ('', harness)", id, harness)), None)
+
+
+def find(db: Connection, name: str) -> Conversation | None:
+    """By an id, or by either end of one."""
+    if (exact := by_id(db, name)) or len(name) < SHORTEST_ID:
+        return exact
+    found = select(db, "?1 IN (substr(id, 1, length(?1)), substr(id, -length(?1)))", name, limit=5)
+    if len(found) > 1:
+        raise ClewError(f"{name} could be any of these conversations: {', '.join(c.id for c in found)}")
+    return found[0] if found else None
+
+
+def of_session(db: Connection, vault: str, thread: str) -> list[Conversation]:
+    return select(db, "thread != '' AND thread = ? AND vault = ?", thread, vault)
+
+
+def lineage(db: Connection, conversation: Conversation, limit: int = 50) -> list[Conversation]:
+    """The conversation, then the one whose work it took over, and so on."""
+    chain = [conversation]
+    while len(chain) < limit and (earlier := get(db, chain[-1].continues)):
+        if any(earlier.number == known.number for known in chain):
+            break
+        chain.append(earlier)
+    return chain
+
+
+def ensure(db: Connection, harness: str, id: str, cwd: str, headless: bool) -> Conversation:
+    if found := by_id(db, id, harness):
+        return found
+    repo = git.locate(cwd)
+    with database.transaction(db):
+        db.execute(
+            "INSERT OR IGNORE INTO conversations (harness, id, cwd, repo, root, remote, common_dir, headless) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            (harness, id, cwd, repo.id, repo.root, repo.remote, repo.common_dir, headless),
+        )
+        return select(db, "id = ? AND harness = ?", id, harness)[0]
+
+
+def update(db: Connection, conversation: Conversation, **changes: Any) -> Conversation:
+    changed = conversation._replace(**changes)
+    assignments = ", ".join(f"{name} = ?" for name in changes)
+    with database.transaction(db):
+        db.execute(
+            f"UPDATE conversations SET {assignments} WHERE number = ?",
+            (*changes.values(), conversation.number),
+        )
+    return changed
+
+
+def first_time(db: Connection, conversation: Conversation, what: str) -> bool:
+    """True only once for each thing that a conversation is to be told."""
+    key = (conversation.number, what)
+    if db.execute("SELECT 1 FROM told WHERE conversation = ? AND what = ?", key).get:
+        return False
+    with database.transaction(db):
+        db.execute("INSERT OR IGNORE INTO told VALUES (?, ?)", key)
+        return db.changes() > 0

@@ -1,0 +1,206 @@
+"""Where the work of one or more conversations stands, by what they did."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from clew.database import Connection
+from clew.harnesses.events import NOT_RUN, Kind
+from clew.journal import shell
+from clew.journal.conversations import Conversation
+from clew.journal.rows import COLUMNS, Row
+
+# How far back each kind is read in one conversation, so that a long one costs no more than a short one.
+DEPTH: dict[Kind, int] = {
+    "request": 30,
+    "answer": 1,
+    "reply": 6,
+    "recap": 1,
+    "command": 300,
+    "edit": 1000,
+    "read": 200,
+    "todos": 1,
+    "todo": 400,
+    "skill": 20,
+    "commit": 10,
+    "pull_request": 1,
+}
+# A failure that this many later runs have left behind is no longer what the work is about.
+FAILURE_HORIZON = 6
+# Replies shorter than this, in the middle of a turn, only announce the next call.
+CONCLUSION_LENGTH = 200
+
+
+class Failure(NamedTuple):
+    script: str
+    status: int  # an exit code, or FAILED
+    lines: list[str]
+    edited_since: bool
+
+
+class Edit(NamedTuple):
+    path: str
+    symbols: list[str]
+
+
+class Evidence(NamedTuple):
+    """Every list has the latest first."""
+
+    first_request: str
+    requests: list[str]
+    unanswered: bool  # it stopped in the middle of a turn
+    answer: str  # the user's choice among options, if made since the last request
+    conclusion: str  # the last thing of substance that the agent said
+    last_words: str  # what it said after that
+    recap: str  # the harness's, unless work went on after it
+    running: str  # the command that had not ended when it stopped
+    failures: list[Failure]
+    todos: list[str]  # in the list's own order
+    edits: list[Edit]
+    steps: dict[str, int]  # project commands, and how often each was run
+    reads: dict[str, int]  # files not edited, and how often each was read
+    commits: list[str]
+    pull_request: str
+    skills: list[str]
+
+    @property
+    def has_loose_ends(self) -> bool:
+        return bool(self.unanswered or self.failures or self.todos)
+
+
+def gather(db: Connection, conversations: Sequence[Conversation]) -> Evidence:
+    """`conversations` has the latest first."""
+    rows = [row for conversation in conversations for row in _latest_rows(db, conversation)]
+    if len(conversations) > 1:  # a fork shares its parent's
+        rows = list({(row.at, row.digest): row for row in rows}.values())
+    of: dict[Kind, list[Row]] = {kind: [] for kind in DEPTH}
+    for row in rows:
+        if not (row.kind in ("edit", "read") and row.status):
+            of[row.kind].append(row)
+    own = [row for row in rows if not row.agent]
+    last = next((row for row in own if row.kind in ("request", "reply", "command", "edit", "read")), None)
+    said = next((row for row in own if row.kind in ("request", "answer")), None)
+    unanswered = last is not None and last.kind != "reply" and not _asks_nothing(last)
+    edits = _edits(of["edit"])
+    conclusion, last_words = _conclusion([row.text for row in of["reply"]], unanswered)
+    return Evidence(
+        first_request=next(filter(None, (first_request(db, c) for c in reversed(conversations))), ""),
+        requests=list(dict.fromkeys(row.text for row in of["request"])),
+        unanswered=unanswered,
+        answer=said.text if said and said.kind == "answer" else "",
+        conclusion=conclusion,
+        last_words=last_words,
+        recap=own[0].text if own and own[0].kind == "recap" else "",
+        running=last.text if last and last.kind == "command" and last.status is None else "",
+        failures=_failures(own),
+        todos=next((todos for c in conversations if (todos := _todos(db, c)) is not None), []),
+        edits=[Edit(path, list(symbols)) for path, symbols in edits.items()],
+        steps=_tally(step for row in of["command"] if row.status != NOT_RUN for step in _names(row)),
+        reads=_tally(row.text for row in of["read"] if row.text not in edits),
+        commits=list(_tally(row.text for row in of["commit"])),
+        pull_request=of["pull_request"][0].text if of["pull_request"] else "",
+        skills=list(_tally(row.text for row in of["skill"])),
+    )
+
+
+def first_request(db: Connection, conversation: Conversation) -> str:
+    """The first that says something, which is the nearest that unnamed work has to a goal."""
+    query = "SELECT text FROM events WHERE conversation = ? AND kind = 'request' ORDER BY number LIMIT 8"
+    texts: list[str] = [text for (text,) in db.execute(query, (conversation.number,))]
+    return next(filter(is_substantial, texts), texts[0] if texts else "")
+
+
+def is_substantial(request: str) -> bool:
+    """More than "yes", "go on" or a bare slash command."""
+    return len(request.encode()) >= 20 and not (request.startswith("/") and " " not in request)
+
+
+def files_touched(db: Connection, conversation: Conversation, kind: Kind) -> list[str]:
+    """Every file that it did "edit" or "read", the latest first."""
+    query = (
+        "SELECT text FROM events WHERE conversation = ? AND kind = ? AND coalesce(status, 0) = 0 "
+        "GROUP BY text ORDER BY max(number) DESC"
+    )
+    return [path for (path,) in db.execute(query, (conversation.number, kind))]
+
+
+def _rows_of(db: Connection, conversation: Conversation, kinds: Sequence[Kind]) -> list[Row]:
+    parts = (
+        f"SELECT * FROM (SELECT number, {COLUMNS} FROM events WHERE conversation = ?1 AND kind = '{kind}' "
+        f"ORDER BY number DESC LIMIT {DEPTH[kind]})"
+        for kind in kinds
+    )
+    query = f"SELECT {COLUMNS} FROM ({' UNION ALL '.join(parts)}) ORDER BY number DESC"
+    return list(map(Row._make, db.execute(query, (conversation.number,))))
+
+
+def _latest_rows(db: Connection, conversation: Conversation) -> list[Row]:
+    return _rows_of(db, conversation, [kind for kind in DEPTH if not kind.startswith("todo")])
+
+
+def _asks_nothing(row: Row) -> bool:
+    """Many slash commands are answered by the harness, and leave no reply."""
+    return row.kind == "request" and row.text.startswith("/") and " " not in row.text
+
+
+def _names(row: Row) -> list[str]:
+    return row.names.split("\n") if row.names else []
+
+
+def _tally(items: Iterable[str]) -> dict[str, int]:
+    counts: dict[str, int] = {}
+    for item in items:
+        counts[item] = counts.get(item, 0) + 1
+    return counts
+
+
+def _edits(rows: list[Row]) -> dict[str, dict[str, None]]:
+    edits: dict[str, dict[str, None]] = {}
+    for row in rows:
+        edits.setdefault(row.text, {}).update(dict.fromkeys(_names(row)))
+    return edits
+
+
+def _conclusion(replies: list[str], in_mid_turn: bool) -> tuple[str, str]:
+    if not replies:
+        return "", ""
+    if not in_mid_turn or len(replies[0]) >= CONCLUSION_LENGTH:
+        return replies[0], ""
+    return next((reply for reply in replies if len(reply) >= CONCLUSION_LENGTH), ""), replies[0]
+
+
+def _failures(rows: list[Row]) -> list[Failure]:
+    """Commands whose latest run failed, and that no later run of the same tool has overtaken."""
+    failures: list[Failure] = []
+    overtaken: set[str] = set()
+    runs, edited, is_latest = 0, False, True
+    for row in rows:
+        edited = edited or (row.kind == "edit" and not row.status)
+        if row.kind != "command" or row.status in (None, NOT_RUN):
+            continue
+        steps = _names(row) or [step for step in shell.GIT_STEPS if step in row.text]
+        tools = {" ".join(step.split(" ")[:2]) for step in steps}
+        # A search that finds nothing also fails, but silently, and the agent moves on.
+        matters = not tools <= overtaken if tools else is_latest and bool(row.error) and not edited
+        if row.status and matters:
+            failures.append(Failure(row.text, row.status, row.error.split("\n") if row.error else [], edited))
+        overtaken |= tools
+        runs, is_latest = runs + bool(tools), False
+        if runs >= FAILURE_HORIZON:
+            break
+    return failures
+
+
+def _todos(db: Connection, conversation: Conversation) -> list[str] | None:
+    """None if this conversation kept no list."""
+    rows = [row for row in _rows_of(db, conversation, ("todos", "todo")) if not row.agent]
+    if not rows:
+        return None
+    if rows[0].kind == "todos":
+        return rows[0].text.split("\n") if rows[0].text else []
+    subjects: dict[str, str] = {}
+    for row in reversed(rows):
+        if row.kind == "todo" and row.status == 0:
+            subjects.pop(row.id, None)
+        elif row.kind == "todo" and row.text:
+            subjects[row.id] = row.text
+    return list(subjects.values())

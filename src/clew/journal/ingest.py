@@ -1,0 +1,211 @@
+"""Reading transcripts into the journal."""
+
+import json
+import math
+import os
+import time
+from collections.abc import Iterable, Iterator
+
+from clew import database, git, harnesses
+from clew.database import Connection
+from clew.harnesses.events import Batch, Event, Header
+from clew.harnesses.protocol import Harness
+from clew.journal import conversations, rows, unwanted
+from clew.journal.conversations import Conversation
+from clew.journal.rows import Row
+
+RECENT_SECONDS = 3 * 86400
+
+_UPSERT = f"""
+    INSERT INTO events (conversation, {rows.COLUMNS}) VALUES (?{", ?" * len(Row._fields)})
+    ON CONFLICT DO UPDATE SET status = excluded.status, error = excluded.error
+    WHERE excluded.status IS NOT NULL AND (status IS NOT excluded.status OR error != excluded.error)
+"""
+
+
+def catch_up(
+    db: Connection, harness: Harness, transcripts: Iterable[str], deadline: float = math.inf
+) -> bool:
+    """Read what is new in the transcripts and in their subagents'. False if time.monotonic() ran out first."""
+    excluded = unwanted.excluded_folders()
+    for transcript in transcripts:
+        for source in (transcript, *harness.companions(transcript)):
+            for _ in batches(db, harness, source, excluded):
+                if time.monotonic() > deadline:
+                    return False
+    return True
+
+
+def catch_up_nearby(db: Connection, cwd: str, repo: git.Repo, deadline: float = math.inf) -> bool:
+    """Likewise for this repository's recent conversations, which may have died without firing a hook."""
+    since = time.time() - RECENT_SECONDS
+    known = conversations.select(
+        db, "repo = ? AND max(seen, updated) > ? AND transcript != ''", repo.id, since
+    )
+    for harness in map(harnesses.load, harnesses.NAMES):
+        transcripts = [found.transcript for found in known if found.harness == harness.NAME]
+        if os.path.isdir(harness.home()):
+            transcripts += [path for folder in {cwd, repo.root} for path in harness.recent(folder, since)]
+        if transcripts and not catch_up(db, harness, dict.fromkeys(transcripts), deadline):
+            return False
+    return True
+
+
+def batches(db: Connection, harness: Harness, transcript: str, excluded: list[str]) -> Iterator[Batch]:
+    """Store what is new in one transcript. Each batch is yielded once it is committed with its offset."""
+    try:
+        facts = os.stat(harnesses.file_of(transcript))
+    except (FileNotFoundError, NotADirectoryError):
+        return  # not written yet, or expired
+    # A file that holds many transcripts cannot say by its size which of them changed.
+    stamp = f"{facts.st_size} {facts.st_mtime_ns}" if os.path.exists(transcript) else ""
+    known = db.execute("SELECT cursor, stamp FROM sources WHERE transcript = ?", (transcript,)).get
+    if known and stamp and known[1] == stamp:
+        return
+    calls: dict[str, list[Row]] | None = None
+    for batch in harness.read(transcript, json.loads(known[0]) if known else {}):
+        if not _is_wanted(db, harness, batch.header, facts.st_mtime if stamp else time.time(), excluded):
+            return
+        conversation, new = _conversation(db, harness, transcript, batch.header, excluded), []
+        if conversation:
+            calls = _awaiting_results(db, conversation) if calls is None else calls
+            new = rows.from_events(batch.events, conversation, calls)
+        with database.transaction(db):
+            if conversation:
+                _store(db, conversation, new, batch.header, excluded)
+            _advance(db, harness, transcript, conversation, batch)
+        yield batch
+    if stamp:
+        with database.transaction(db):
+            db.execute("UPDATE sources SET stamp = ? WHERE transcript = ?", (stamp, transcript))
+
+
+def add_events(db: Connection, conversation: Conversation, events: Iterable[Event]) -> None:
+    """Store evidence that came by a hook and not from a transcript."""
+    new = rows.from_events(events, conversation, _awaiting_results(db, conversation))
+    with database.transaction(db):
+        _store(db, conversation, new, Header(), unwanted.excluded_folders())
+
+
+def _is_wanted(db: Connection, harness: Harness, header: Header, written: float, excluded: list[str]) -> bool:
+    rules = unwanted.rules(db)
+    if not rules and not excluded:
+        return True
+    known = conversations.by_id(db, header.conversation, harness.NAME)
+    cwd = known.cwd if known else header.cwd
+    applicable = unwanted.applying(rules, header.conversation, known.repo if known else git.locate(cwd).id)
+    return not (cwd and unwanted.is_excluded(cwd, excluded)) and not unwanted.cover_all_until(
+        applicable, written
+    )
+
+
+def _conversation(
+    db: Connection, harness: Harness, transcript: str, header: Header, excluded: list[str]
+) -> Conversation | None:
+    if not header.conversation:
+        return None
+    cwd = header.cwd.encode("utf-8", "replace").decode()
+    conversation = conversations.ensure(db, harness.NAME, header.conversation, cwd, header.headless)
+    if not header.subagent and conversation.transcript != transcript:
+        conversation = conversations.update(db, conversation, transcript=transcript)
+    if header.forked_from and not conversation.forked_from and header.forked_from != conversation.id:
+        _inherit_history(db, harness, conversation, header, excluded)
+    return conversation
+
+
+def _inherit_history(
+    db: Connection, harness: Harness, fork: Conversation, header: Header, excluded: list[str]
+) -> None:
+    """For a fork whose transcript begins at the fork."""
+    origin = header.forked_from
+    if parent := conversations.by_id(db, origin, harness.NAME):
+        sources = [parent.transcript]
+    else:
+        siblings = (entry.path for entry in os.scandir(os.path.dirname(fork.transcript)))
+        sources = [path for path in siblings if origin in path]
+        if db.filename:  # a journal in memory serves one transcript, and leaves this machine's alone
+            sources = sources or [path for path in harness.transcripts() if origin in path]
+    for source in sources[:1]:
+        for _ in batches(db, harness, source, excluded):
+            pass
+    if parent := conversations.by_id(db, origin, harness.NAME):
+        with database.transaction(db):
+            db.execute(
+                f"INSERT OR IGNORE INTO events (conversation, inherited, {rows.COLUMNS}) SELECT ?, 1, {rows.COLUMNS} "
+                "FROM events WHERE conversation = ? AND at <= ? ORDER BY number",
+                (fork.number, parent.number, header.forked_at),
+            )
+            _mark_fork(db, fork, parent)
+
+
+def _mark_fork(db: Connection, fork: Conversation, parent: Conversation) -> Conversation:
+    binding = {} if fork.thread else {"vault": parent.vault, "thread": parent.thread}
+    return conversations.update(db, fork, forked_from=parent.number, **binding)
+
+
+def _awaiting_results(db: Connection, conversation: Conversation) -> dict[str, list[Row]]:
+    calls: dict[str, list[Row]] = {}
+    for kind in rows.CALLS:
+        latest = f"SELECT {rows.COLUMNS} FROM events WHERE conversation = ? AND kind = ? ORDER BY number DESC LIMIT ?"
+        waiting = f"SELECT * FROM ({latest}) WHERE status IS NULL"
+        for row in map(Row._make, db.execute(waiting, (conversation.number, kind, rows.AWAITED_CALLS))):
+            calls.setdefault(row.id, []).append(row)
+    return calls
+
+
+def _store(
+    db: Connection, conversation: Conversation, new: list[Row], header: Header, excluded: list[str]
+) -> None:
+    # Read under the write lock, so that nothing slips in behind a `forget`.
+    rules = unwanted.applying(unwanted.rules(db), conversation.id, conversation.repo)
+    new = unwanted.sift(new, conversation, rules, excluded)
+    if new:
+        before = db.execute("SELECT max(number) FROM events").get or 0
+        db.executemany(_UPSERT, ((conversation.number, *row) for row in new))
+        _mark_copies(db, conversation, new[0], before)
+        db.execute(
+            "UPDATE conversations SET started = iif(started, min(started, ?1), ?1), updated = max(updated, ?2), "
+            "revision = revision + 1 WHERE number = ?3",
+            (new[0].at, max(row.at for row in new) or time.time(), conversation.number),
+        )
+    if not header.subagent and (new or conversation.updated):
+        facts = {"branch": header.branch, "title": header.title}
+        facts = {name: rows.clean(value, 200) for name, value in facts.items() if value}
+        if facts := {
+            name: value for name, value in facts.items() if not unwanted.forbid(rules, math.inf, value)
+        }:
+            conversations.update(db, conversation, **facts)
+
+
+def _mark_copies(db: Connection, conversation: Conversation, first: Row, after: int) -> None:
+    """A fork that copies its parent's records is known by its first event, which the parent has too."""
+    if not conversation.updated and not conversation.forked_from and first.at:
+        holders = "SELECT conversation FROM events WHERE at = ? AND digest = ?"
+        where = f"number IN ({holders}) AND number != ?"
+        if parents := conversations.select(db, where, first.at, first.digest, conversation.number, limit=1):
+            conversation = _mark_fork(db, conversation, parents[0])
+    if conversation.forked_from:
+        db.execute(
+            "UPDATE events AS own SET inherited = 1 WHERE number > ? AND EXISTS "
+            "(SELECT 1 FROM events WHERE at = own.at AND digest = own.digest AND conversation = ?)",
+            (after, conversation.forked_from),
+        )
+
+
+def _advance(
+    db: Connection, harness: Harness, transcript: str, owner: Conversation | None, batch: Batch
+) -> None:
+    db.execute(
+        "INSERT INTO sources VALUES (?, ?, ?, ?, '', ?, ?, ?) ON CONFLICT DO UPDATE SET stamp = '', "
+        "conversation = excluded.conversation, cursor = excluded.cursor, size = size + excluded.size, "
+        "events = events + excluded.events, misread = misread + excluded.misread",
+        (
+            transcript,
+            harness.NAME,
+            owner.number if owner else 0,
+            json.dumps(batch.cursor),
+            batch.size,
+            len(batch.events),
+            batch.misread,
+        ),
+    )

@@ -1,0 +1,116 @@
+"""What the journal must not take in: excluded folders, and whatever was forgotten.
+
+A rule never holds what it is about, or forgetting would leave a copy. It holds a salted hash.
+"""
+
+import math
+import os
+from typing import Literal, NamedTuple
+
+from clew import database, files, git, settings
+from clew.database import Connection
+from clew.journal.conversations import Conversation
+from clew.journal.rows import Row
+
+Scope = Literal["conversation", "repository", "dates", "text"]
+# The hash is tried wherever the text's first letters occur, so those are kept in the clear.
+ANCHOR_LETTERS = 2
+
+
+class Rule(NamedTuple):
+    scope: Scope
+    subject: str
+    since: float = -math.inf
+    until: float = math.inf
+
+
+def rules(db: Connection) -> list[Rule]:
+    return [Rule._make(row) for row in db.execute("SELECT scope, subject, since, until FROM forgotten")]
+
+
+def add(db: Connection, rule: Rule) -> None:
+    with database.transaction(db):
+        db.execute("INSERT INTO forgotten VALUES (?, ?, ?, ?)", rule)
+
+
+def conceal(subject: str) -> str:
+    subject, salt = subject.lower(), os.urandom(8).hex()
+    return f"{len(subject)} {salt} {_hash(salt, subject)} {subject[:ANCHOR_LETTERS]}"
+
+
+def holds(text: str, concealed: str) -> bool:
+    """Whether the concealed text occurs in this one, in any case."""
+    length, salt, wanted, anchor = concealed.split(" ", 3)
+    text, at = text.lower(), -1
+    while (at := text.find(anchor, at + 1)) >= 0:
+        if _hash(salt, text[at : at + int(length)]) == wanted:
+            return True
+    return False
+
+
+def _hash(salt: str, text: str) -> str:
+    import hashlib
+
+    return hashlib.blake2b((salt + text).encode("utf-8", "replace"), digest_size=16).hexdigest()
+
+
+def excluded_folders() -> list[str]:
+    folders: list[object] = settings.get("exclude", default=[])
+    return [os.path.realpath(os.path.expanduser(str(folder))) for folder in folders]
+
+
+def is_excluded(cwd: str, folders: list[str]) -> bool:
+    """A worktree of an excluded checkout is excluded too."""
+    places = (os.path.realpath(cwd), git.locate(cwd).common_dir) if folders else ()
+    return any(files.is_within(place, folder) for place in places for folder in folders)
+
+
+def applying(every: list[Rule], conversation_id: str, repo: str) -> list[Rule]:
+    def applies(rule: Rule) -> bool:
+        if rule.scope == "repository":
+            return rule.subject.startswith(f"{len(repo)} ") and holds(repo, rule.subject)
+        return rule.scope != "conversation" or rule.subject == conversation_id
+
+    return list(filter(applies, every))
+
+
+def cover_all_until(applicable: list[Rule], moment: float) -> bool:
+    return any(rule.scope != "text" and rule.since <= 0 and moment <= rule.until for rule in applicable)
+
+
+def forbid(applicable: list[Rule], at: float, text: str) -> bool:
+    return any(
+        holds(text, rule.subject) if rule.scope == "text" else rule.since <= at <= rule.until
+        for rule in applicable
+    )
+
+
+def sift(
+    rows: list[Row], conversation: Conversation, applicable: list[Rule], folders: list[str]
+) -> list[Row]:
+    def in_excluded_folder(row: Row) -> bool:
+        path = os.path.join(conversation.root, row.text)
+        return row.kind in ("edit", "read") and any(files.is_within(path, folder) for folder in folders)
+
+    if not applicable and not folders:
+        return rows
+    return [
+        row
+        for row in rows
+        if not forbid(applicable, row.at, f"{row.text}\n{row.names}\n{row.error}")
+        and not in_excluded_folder(row)
+    ]
+
+
+def pause(db: Connection, conversation_id: str, now: float, is_new: bool) -> None:
+    """Leave out a conversation from now on, as CLEW=off asks: later ingests would otherwise take it in."""
+    if not any(rule.subject == conversation_id and rule.until == math.inf for rule in rules(db)):
+        add(db, Rule("conversation", conversation_id, since=0 if is_new else now))
+
+
+def unpause(db: Connection, conversation_id: str, now: float) -> None:
+    """A pause has a beginning, unlike the rule that `forget` makes, which stays."""
+    db.execute(
+        "UPDATE forgotten SET until = ? WHERE scope = 'conversation' AND subject = ? AND since >= 0 AND until = ?",
+        (now, conversation_id, math.inf),
+    )
