@@ -49,3 +49,9 @@ def client(bare_client):
     """Each client in turn, with clew set up."""
     bare_client.setup()
     return bare_client
+
+
+@pytest.fixture(params=[name for name in DRIVERS if name != "claude"])
+def other_client(request, connect):
+    """Each client but Claude Code in turn, without clew."""
+    return connect(request.param)

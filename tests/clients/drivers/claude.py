@@ -1,6 +1,7 @@
 from tests.clients.rig.client import Client
 from tests.clients.rig.steps import Call
-from tests.clients.rig.waiting import wait_for
+
+CONTINUED = "This session is being continued from a previous conversation"
 
 
 class Claude(Client):
@@ -37,13 +38,26 @@ class Claude(Client):
         return self.history()[-1].stem
 
     def compact(self, conversation, prompt):
-        program = self.launch("-p", "/compact", "--resume", conversation)
-        wait_for(lambda: program.poll() is not None, lambda: program.output)
+        turn = self.run(prompt, self.overflow(), resume=conversation)
         self.wait_until_written("compact_boundary")
-        return self.run(prompt, resume=conversation)
+        return turn
+
+    def is_agent(self, request):
+        # A summary is asked for with the agent's tools, so as to share its cache.
+        return super().is_agent(request) and "create a detailed summary" not in request.text
+
+    def script(self, prompt, steps):
+        # After a compaction, the prompt is in the request only if clew put it there.
+        return self.model.script(
+            steps,
+            lambda request: self.is_agent(request) and (prompt in request.text or CONTINUED in request.text),
+        )
 
     def shell(self, command):
         return Call("Bash", {"command": command})
+
+    def overflow(self):
+        return Call("Bash", {"command": "true"}, tokens=990_000)
 
     def edit(self, path, old, new):
         file = {"file_path": str(self.repo / path)}

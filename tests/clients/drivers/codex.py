@@ -4,7 +4,7 @@ import subprocess
 import tomlkit
 
 from tests.clients.rig.client import Client
-from tests.clients.rig.steps import Call, Say
+from tests.clients.rig.steps import Call
 
 CONFIG = """\
 model = "gpt-5.5"
@@ -13,6 +13,10 @@ model_auto_compact_token_limit = 50000
 approval_policy = "never"
 sandbox_mode = "workspace-write"
 check_for_update_on_startup = false
+
+# Or a scratch home, which lies under /tmp, would be open to the sandboxed shell as no real home is.
+[sandbox_workspace_write]
+exclude_slash_tmp = true
 
 [analytics]
 enabled = false
@@ -48,9 +52,7 @@ class Codex(Client):
             return json.loads(transcript.readline())["payload"]["id"]
 
     def compact(self, conversation, prompt):
-        filling = self.shell("true")
-        filling.tokens = 90_000
-        turn = self.run(prompt, filling, Say("Done."), resume=conversation)
+        turn = self.run(prompt, self.overflow(), resume=conversation)
         self.wait_until_written('"compacted"')
         return turn
 
@@ -59,7 +61,7 @@ class Codex(Client):
         return bool(tools) and "thread_title" not in json.dumps(request.body.get("client_metadata"))
 
     def after_setup(self):
-        """Trust the hooks, as approving them in /hooks does. The flag that skips this also skips the daemon."""
+        """Trust the hooks, as /hooks does. The flag that bypasses trust would bypass the daemon too."""
         trusted = {hook["key"]: {"trusted_hash": hook["currentHash"]} for hook in self.hooks()}
         config = tomlkit.parse(self.config.read_text())
         config.setdefault("hooks", {}).setdefault("state", {}).update(trusted)
@@ -85,6 +87,9 @@ class Codex(Client):
     def shell(self, command):
         # Without the long wait, a command on a busy machine is left running in the background.
         return Call("exec_command", {"cmd": command, "yield_time_ms": 30_000})
+
+    def overflow(self):
+        return Call("exec_command", {"cmd": "true"}, tokens=90_000)
 
     def edit(self, path, old, new):
         return patch(f"*** Update File: {path}\n@@\n{marked('-', old)}{marked('+', new)}")

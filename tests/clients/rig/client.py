@@ -19,6 +19,7 @@ class Client(ABC):
     program: str
     history_glob: str  # the files under the home that hold its conversations
     ready: str  # what the screen shows once the interactive client takes input
+    has_mcp = True
 
     def __init__(self, home, model, repo):
         self.home, self.model, self.repo = home, model, repo

@@ -29,7 +29,7 @@ class Terminal:
         self.tmux("send-keys", *keys)
 
     def enter(self, line):
-        """Paste a line, and press Enter once it shows: typed at a machine's speed, Enter is taken for text."""
+        """Paste a line, and press Enter once it shows: in a burst of keys, Enter is taken for text."""
         shown = self.screen().count(line)
         self.tmux("set-buffer", "--", line, ";", "paste-buffer", "-p")
         wait_for(lambda: self.screen().count(line) > shown, lambda: f"no {line!r} in\n{self.screen()}")
