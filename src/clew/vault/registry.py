@@ -72,6 +72,11 @@ def path() -> str:
     return settings.folder_from("VAULTMEM_CONFIG", usual)
 
 
+def own_root() -> str:
+    """Where the vault is when nothing says otherwise."""
+    return os.path.join(settings.data_dir(), "vault")
+
+
 def load() -> Registry:
     tables = _read()
     defaults: dict[str, Any] = _get(tables, "defaults", {})
@@ -104,8 +109,7 @@ def _read() -> dict[str, Any]:
 
 
 def _unregistered() -> Vault:
-    root = settings.folder_from("VAULTMEM_VAULT", os.path.join(settings.data_dir(), "vault"))
-    return Vault("main", root, "Vault")
+    return Vault("main", settings.folder_from("VAULTMEM_VAULT", own_root()), "Vault")
 
 
 def _vault(vault_id: str, table: dict[str, Any]) -> Vault:
