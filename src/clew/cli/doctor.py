@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 from typing import TYPE_CHECKING
 
+from clew.cli.naming import left_out
 from clew.cli.reply import Reply
 from clew.here import Here
 from clew.vault import lints, registry
@@ -67,7 +68,6 @@ def _mends(vault: "VaultReport") -> list[str]:
 
 
 def _findings(report: "Report", limit: int | None, fixed: bool) -> str:
-    from clew.cli.links import left_out
     from clew.vault.mend import MENDABLE
 
     codes = Counter(finding.code for vault in report.vaults for finding in vault.findings)

@@ -1,43 +1,14 @@
 """resolve, links, backlinks, neighbors, dangling and frontier."""
 
-import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 
+from clew.cli.naming import NOTE_HELP, NoSuchNote, find_note, left_out
 from clew.cli.reply import Reply
-from clew.errors import ClewError
 from clew.here import Here
-from clew.markdown.document import link_target
-from clew.vault import graph, notes, resolve
+from clew.vault import graph
 from clew.vault.notes import shown
 from clew.vault.resolve import Resolver
-
-NOTE_HELP = "a note's name, alias, path or [[link]]"
-
-
-class NoSuchNote(ClewError):
-    pass
-
-
-def find_note(here: Here, words: Sequence[str], miss: str = "no such note: {}") -> tuple[Resolver, str]:
-    """The note's vault and its path there. In a terminal it may be a file in no vault, with an absolute path."""
-    name = " ".join(words)
-    resolvers = [Resolver(vault) for vault in here.vaults]
-    if os.path.isfile(path := os.path.normpath(os.path.join(here.cwd, name))):
-        for resolver in resolvers:
-            if inside := notes.relative(resolver.vault, path):
-                return resolver, inside
-        if not here.bounded:
-            return Resolver(here.vault), path
-    target = link_target(name.removeprefix("!"))
-    if found := resolve.lookup(resolvers, target):
-        return found
-    similar = resolve.suggest(resolvers, target)
-    raise NoSuchNote("\n  ".join([miss.format(target) + ("\nDid you mean:" if similar else ""), *similar]))
-
-
-def left_out(total: int, limit: int) -> list[str]:
-    return [f"  … {total - limit} more; -n {total} lists all"] if total > limit else []
 
 
 def configure_resolve(parser: ArgumentParser) -> None:

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 
 from clew import index
-from clew.cli.links import NOTE_HELP, find_note, left_out
+from clew.cli.naming import NOTE_HELP, find_note, left_out
 from clew.cli.parser import positive
 from clew.cli.reply import Reply
 from clew.errors import ClewError, UsageError
@@ -47,15 +47,17 @@ def run_grep(args: Namespace, here: Here) -> Reply:
     hits = grep.search(here.vaults, wanted, excluded)
     limit = args.limit or here.registry.limit
     if args.format == "files":
-        return Reply("\n".join(hit.path for hit in hits[:limit]))
+        return Reply("\n".join(hits[:limit]))
     if args.format == "json":
-        return Reply(data=[line for hit in hits[:limit] for line in grep.lines(hit)])
+        return Reply(data=[line for hit in hits[:limit] for line in grep.best_lines(hit, wanted)])
 
     out = _curated(here.vaults[0], wanted, excluded, limit)
     out.append("▸ Note content matches")
     for hit in hits[:limit]:
-        out.append(f"  {notes.shown(hit.path)}")
-        out += [f"      {terms.excerpt(line.text, wanted, HIT_WIDTH)}" for line in grep.lines(hit)]
+        out.append(f"  {notes.shown(hit)}")
+        out += [
+            f"      {terms.excerpt(line.text, wanted, HIT_WIDTH)}" for line in grep.best_lines(hit, wanted)
+        ]
     if not hits:
         lack = f"no note contains all {len(wanted)} terms" if wanted[1:] else "no content matches"
         out.append(f"  ({lack}; `clew search` also goes by meaning, and looks in conversations)")

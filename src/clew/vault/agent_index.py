@@ -4,9 +4,7 @@ import os
 from typing import NamedTuple
 
 from clew import index
-from clew.markdown.document import Document, Span, link_target
 from clew.vault import notes
-from clew.vault.catalog import is_conflict_copy
 from clew.vault.registry import Vault
 
 START, END = "<!-- AGENT-INDEX:START -->", "<!-- AGENT-INDEX:END -->"
@@ -30,6 +28,8 @@ def rows(vault: Vault) -> list[Row]:
 
 
 def mocs(vault: Vault) -> list[Moc]:
+    from clew.vault.catalog import is_conflict_copy
+
     paths = [path for path in notes.among(notes.walk(vault, vault.mocs)) if not is_conflict_copy(path)]
     return [
         Moc(os.path.basename(path).removesuffix(".md"), description, vault.path(path))
@@ -38,7 +38,9 @@ def mocs(vault: Vault) -> list[Moc]:
 
 
 def _rows(file: index.File) -> list[Row]:
-    home, text = Document(file.text), file.text
+    from clew.markdown.document import Span, link_target
+
+    home, text = notes.parsed(file.text), file.text
     start = text.find(START)
     while start >= 0 and home.in_code(start):
         start = text.find(START, start + 1)
@@ -56,7 +58,7 @@ def _rows(file: index.File) -> list[Row]:
 
 
 def _description(file: index.File) -> str:
-    moc = Document(file.text)
+    moc = notes.parsed(file.text)
     position = moc.body_start
     for line in file.text[position:].split("\n"):
         if line.startswith("> ") and not moc.in_code(position):

@@ -1,7 +1,7 @@
 """Finding the notes that hold every term. It reads the files themselves, so it is exact and never stale."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple, NoReturn
 
@@ -22,59 +22,60 @@ class Line(NamedTuple):
     text: str
 
 
-class Hit(NamedTuple):
-    path: str
-    literal: bool  # whether it holds every term just as typed
-    matching_lines: int
-    numbers: list[int]  # of the lines most worth showing, from 0
-
-
-def search(vaults: Sequence[Vault], terms: Sequence[Term], excluded: Sequence[Term] = ()) -> list[Hit]:
-    """Best first."""
-    hits = []
+def search(vaults: Sequence[Vault], terms: Sequence[Term], excluded: Sequence[Term] = ()) -> list[str]:
+    """Paths. Notes that hold the terms just as typed come first, then those with most matching lines."""
+    ranked = []
     with _patience([*terms, *excluded]):
         for vault in vaults:
             for name in notes.among(notes.walk(vault)):
                 path = f"{vault.root}/{name}"
                 page = page_of(_bytes(path))
-                if (hit := _hit(path, page, terms)) and not any(term.lines(page) for term in excluded):
-                    hits.append(hit)
-    return sorted(hits, key=lambda hit: (not hit.literal, -hit.matching_lines, hit.path))
+                if (rank := _rank(page, terms)) and not (excluded and any(t.lines(page) for t in excluded)):
+                    ranked.append((*rank, path))
+    return [path for *_, path in sorted(ranked)]
 
 
-def lines(hit: Hit) -> list[Line]:
-    return _lines(hit.path, _bytes(hit.path), hit.numbers)
+def best_lines(path: str, terms: Sequence[Term]) -> list[Line]:
+    """The first lines that hold every term, or else any."""
+    data = _bytes(path)
+    page = page_of(data)
+    matched = [term.lines(page) for term in terms]
+    every, some = set.intersection(*matched), set.union(*matched)
+    return _lines(path, data, page, [*sorted(every), *sorted(some - every)][:LINES_PER_NOTE])
 
 
 def curated(vault: Vault, terms: Sequence[Term], excluded: Sequence[Term] = ()) -> list[Line]:
     """The lines of the home note and the MOCs that hold a link and every term."""
-    found = []
+    found, wanted = [], [Term("[["), *terms]
     with _patience([*terms, *excluded]):
         for path in map(vault.path, [vault.home, *notes.among(notes.walk(vault, vault.mocs))]):
             data = _bytes(path) if notes.relative(vault, path) else b""
             page = page_of(data)
-            numbers = set.intersection(*(term.lines(page) for term in (Term("[["), *terms)))
-            found += _lines(path, data, sorted(numbers.difference(*(term.lines(page) for term in excluded))))
+            ends = set.intersection(*(term.lines(page) for term in wanted))
+            found += _lines(path, data, page, ends.difference(*(term.lines(page) for term in excluded)))
     return found
 
 
-def _hit(path: str, page: bytes, terms: Sequence[Term]) -> Hit | None:
-    if len(terms) > 1 and not all(term.may_be_in(page) for term in terms):
-        return None
-    literal, matched = True, []
+def _rank(page: str, terms: Sequence[Term]) -> tuple[bool, int] | None:
+    """Lower is better. None unless every term is there."""
+    loose = False
+    matched: set[int] = set()
     for term in terms:
         typed = term.literal_lines(page)
-        if not (numbers := typed | term.pattern_lines(page)):
+        if not (ends := typed | term.pattern_lines(page) if term.pattern else typed):
             return None
-        literal = literal and bool(typed)
-        matched.append(numbers)
-    every, some = set.intersection(*matched), set.union(*matched)
-    return Hit(path, literal, len(some), sorted([*sorted(every), *sorted(some - every)][:LINES_PER_NOTE]))
+        loose = loose or not typed
+        matched |= ends
+    return loose, -len(matched)
 
 
-def _lines(path: str, data: bytes, numbers: list[int]) -> list[Line]:
-    texts = files.decode(data).removeprefix("\ufeff").split("\n") if numbers else []
-    return [Line(path, number + 1, texts[number].rstrip()) for number in numbers if number < len(texts)]
+def _lines(path: str, data: bytes, page: str, ends: Iterable[int]) -> list[Line]:
+    texts = files.decode(data).removeprefix("\ufeff").split("\n")
+    found, number, counted = [], 0, 0
+    for end in sorted(ends):
+        number, counted = number + page.count("\n", counted, end), end
+        found.append(Line(path, number + 1, texts[number].rstrip()))
+    return found
 
 
 def _bytes(path: str) -> bytes:
@@ -92,7 +93,7 @@ def _bytes(path: str) -> bytes:
 
 @contextmanager
 def _patience(terms: Sequence[Term]) -> Iterator[None]:
-    if not any(term.is_pattern for term in terms):
+    if not any(term.pattern for term in terms):
         yield
         return
     import signal

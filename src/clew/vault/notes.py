@@ -1,13 +1,15 @@
 """The files of a vault, and what every note has: aliases, links, a status and a date."""
 
 import os
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from clew import files, index
 from clew.errors import ClewError
-from clew.markdown.document import Document, plain_lines
 from clew.vault import fields
 from clew.vault.registry import TEMPLATES, Vault
+
+if TYPE_CHECKING:
+    from clew.markdown.document import Document
 
 
 class Note(NamedTuple):
@@ -56,8 +58,15 @@ def read(vault: Vault, paths: list[str], whole: bool = False) -> dict[str, Note]
     return {path: Note(*facts) for path, facts in index.facts(_note, vault.root, paths, whole).items()}
 
 
-def document(path: str) -> Document:
-    return Document(files.read(path))
+def parsed(text: str) -> "Document":
+    # A search reads no Markdown, and should not wait for the import.
+    from clew.markdown.document import Document
+
+    return Document(text)
+
+
+def document(path: str) -> "Document":
+    return parsed(files.read(path))
 
 
 def lines(path: str, heading: str | None = None) -> list[str]:
@@ -71,11 +80,11 @@ def lines(path: str, heading: str | None = None) -> list[str]:
         if not (section := spelled.get(heading.strip()) or note.section(heading)):
             raise ClewError("\n  ".join([f"no section {heading!r} in {path}", *reversed(spelled)]))
         text = text[section.start : section.end]
-    text = plain_lines(text.removeprefix("\ufeff"))
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n")
     return text.removesuffix("\n").split("\n") if text else []
 
 
-def link_targets(note: Document) -> list[str]:
+def link_targets(note: "Document") -> list[str]:
     """Each once, in order, without the shell tests such as `[[ -f $x ]]` that look like links."""
     targets = dict.fromkeys(link.target for link in note.links())
     return [t for t in targets if t and t[0] != "-" and t[-1] != "/" and set(t).isdisjoint('"$`')]
@@ -87,7 +96,7 @@ def shown(path: str) -> str:
 
 
 def _note(file: index.File) -> Note:
-    note = Document(file.text)
+    note = parsed(file.text)
     front = note.front
     return Note(
         front.get_list("aliases"),

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import takewhile
 from unicodedata import normalize
 
 from clew.vault import fields, notes
@@ -29,6 +30,7 @@ class Resolver:
     def __init__(self, vault: Vault) -> None:
         self.vault = vault
         self._sessions = vault.sessions + "/"
+        self._settled: dict[str, str | None] = {}  # the targets that mean the same in every note
 
     @cached_property
     def files(self) -> list[str]:
@@ -40,9 +42,13 @@ class Resolver:
 
     def find(self, target: str, source: str = "") -> str | None:
         """The file that `[[target]]` leads to when it stands in the note `source`."""
+        if target in self._settled:
+            return self._settled[target]
         wanted = key(target)
         found = self.by_name(wanted, source) or self.by_alias(wanted) or self.in_archive(wanted, source)
-        if found == source and source.startswith(self._sessions):  # a session names its task by their slug
+        if "/" not in wanted and len(self._names.get(wanted, ())) < 2:
+            self._settled[target] = found
+        elif found == source and source.startswith(self._sessions):  # a session names its task by their slug
             tasks = (path for _, path in self._names.get(wanted, ()) if path.startswith(TASKS + "/"))
             return next(tasks, found)
         return found
@@ -57,8 +63,8 @@ class Resolver:
         """Obsidian's rule: the whole path, else the nearest file whose path ends that way."""
         if "/" not in wanted:
             named = self._names.get(wanted, [])
-            if len(named) == 1:
-                return named[0][1] if named[0][0] <= worst else None
+            if len(named) < 2:
+                return named[0][1] if named and named[0][0] <= worst else None
         else:
             if wanted.startswith(("./", "../")):
                 wanted = "/" + os.path.normpath(os.path.join(os.path.dirname(key(source)), wanted))
@@ -136,7 +142,7 @@ def suggest(resolvers: Sequence[Resolver], target: str) -> list[str]:
     ranked = []
     for name in {name for each in resolvers for path in each.notes for name in each.names_of(path)}:
         known = key(name)
-        shared = len(os.path.commonprefix([wanted, known])) if known[:2] == wanted[:2] else 0
+        shared = sum(takewhile(bool, map(str.__eq__, wanted, known)))
         if known and (wanted in known or known in wanted or shared >= 2):
             ranked.append((wanted not in known, known not in wanted, -shared, len(name), name))
     return [each[-1] for each in sorted(ranked)[:SUGGESTIONS]]

@@ -1,46 +1,40 @@
-"""The terms of a query. Each matches literally, or as the regular expression that it spells, in any case."""
+"""The terms of a query. Each matches literally, or as the regular expression that it spells, in any case.
+
+Folding case and Unicode forms in every note would be most of a search's time. So a page has only its ASCII
+letters lowered, and a term lists the spellings of its other letters. A line is known by where it ends.
+"""
 
 import re
-import unicodedata
 from collections.abc import Iterator
+from unicodedata import normalize
 
 from clew import files
 
 PATTERN_SIGNS = frozenset("\\.^$*+?{[|(")
+# In a pattern: an escape or a named group, a class of characters, or any one character.
+_PATTERN_PART = r"(\\[^\x80-\U0010ffff]|\(\?P)|(\[\^?\]?(?:\\.|[^\]])*\])|."
+_NO_ACCENT_FOLLOWS = "(?![\u0300-\u036f])"
 
 
 class Term:
-    """Works on bytes where it can, since decoding and folding every note would be most of a search's time."""
-
     def __init__(self, word: str) -> None:
-        self.word = unicodedata.normalize("NFC", word)
-        self._pattern = _pattern(self.word)
-        self.is_pattern = self._pattern is not None
-        # Letters with another case, or another Unicode spelling, cannot be found by their bytes.
-        pieces = "".join("\n" if _has_variants(char) else char for char in self.word).split("\n")
-        self._needle = files.encode(max(pieces, key=len)).lower()
-        self._folded = self.word.casefold() if len(pieces) > 1 else ""
+        self.word = normalize("NFC", word)
+        spelled = "".join(
+            _spellings(char) if char > "\x7f" else re.escape(char.lower()) for char in self.word
+        )
+        self._literal = re.compile(f"{spelled}{_NO_ACCENT_FOLLOWS}.*")
+        # re is only quick at finding what begins with plain characters.
+        runs = re.split(r"[^\0-\x7f]", self.word)
+        self._landmark = "" if runs[0] else max(runs, key=len).lower()
+        self.pattern = _pattern(self.word)
 
-    def may_be_in(self, page: bytes) -> bool:
-        return self.is_pattern or self._needle in page
+    def literal_lines(self, page: str) -> set[int]:
+        return set(map(re.Match.end, self._literal.finditer(page))) if self._landmark in page else set()
 
-    def literal_lines(self, page: bytes) -> set[int]:
-        """The numbers, from 0, of the lines that hold the term as it was typed."""
-        if self._folded:
-            lines = _text(page).casefold().split("\n") if self._needle in page else []
-            return {number for number, line in enumerate(lines) if self._folded in line}
-        numbers, number = set(), 0
-        for before in page.split(self._needle)[:-1]:
-            number += before.count(b"\n")
-            numbers.add(number)
-        return numbers
+    def pattern_lines(self, page: str) -> set[int]:
+        return set(_matching_lines(self.pattern, page)) if self.pattern else set()
 
-    def pattern_lines(self, page: bytes) -> set[int]:
-        if self._pattern is None:
-            return set()
-        return set(_matching_lines(self._pattern, files.decode(page) if self.word.isascii() else _text(page)))
-
-    def lines(self, page: bytes) -> set[int]:
+    def lines(self, page: str) -> set[int]:
         return self.literal_lines(page) | self.pattern_lines(page)
 
 
@@ -50,10 +44,9 @@ def split(query: str) -> list[Term]:
     return [Term(word) for word in dict.fromkeys(phrase or word for phrase, word in found)]
 
 
-def page_of(data: bytes) -> bytes:
-    """A file's bytes as terms read them: ASCII letters in lower case, no BOM, plain line ends."""
-    page = data.removeprefix(b"\xef\xbb\xbf").lower()
-    return page.replace(b"\r\n", b"\n") if b"\r" in page else page
+def page_of(data: bytes) -> str:
+    data = data.removeprefix(b"\xef\xbb\xbf").lower()
+    return files.decode(data.replace(b"\r\n", b"\n") if b"\r" in data else data)
 
 
 def excerpt(line: str, terms: list[Term], width: int) -> str:
@@ -65,37 +58,37 @@ def excerpt(line: str, terms: list[Term], width: int) -> str:
     return f"{'…' if start else ''}{line[start : start + width]}{'…' if line[start + width :] else ''}"
 
 
-def _has_variants(char: str) -> bool:
-    return not char.isascii() and (char.lower() != char.upper() or not unicodedata.is_normalized("NFD", char))
-
-
-def _text(page: bytes) -> str:
-    return unicodedata.normalize("NFC", files.decode(page))
+def _spellings(char: str) -> str:
+    cases = (char, char.lower(), char.upper(), char.casefold())
+    forms = {page_of(files.encode(normalize(form, case))) for case in cases for form in ("NFC", "NFD")}
+    return f"(?:{'|'.join(map(re.escape, sorted(forms)))})"
 
 
 def _pattern(word: str) -> re.Pattern[str] | None:
     # As patterns, `C++` and `[[Note]]` would match nearly everything, and nobody means that.
     if PATTERN_SIGNS.isdisjoint(word) or re.search(r"\+\+|\[\[", word):
         return None
-    # Pages are in lower case already, and re searches many times faster without IGNORECASE.
-    lowered = re.sub(r"(\\.|\(\?P)|[A-Z]", lambda match: match[1] or match[0].lower(), word)
     import warnings
+
+    def respell(part: re.Match[str]) -> str:
+        if part[2]:
+            return f"(?i:{part[2]})"
+        return part[1] or (part[0].lower() if part[0].isascii() else _spellings(part[0]))
 
     try:
         with warnings.catch_warnings(action="ignore"):
-            pattern = re.compile(lowered, re.MULTILINE | (0 if word.isascii() else re.IGNORECASE))
+            pattern = re.compile(re.sub(_PATTERN_PART, respell, word), re.MULTILINE)
     except (re.error, OverflowError, RecursionError):
         return None
     return None if pattern.search("") else pattern
 
 
-def _matching_lines(pattern: re.Pattern[str], text: str) -> Iterator[int]:
-    start = number = 0
-    while start < len(text) and (match := pattern.search(text, start)):
-        number += text.count("\n", start, match.start())
-        start = text.rfind("\n", 0, match.start()) + 1
-        if (end := text.find("\n", start)) < 0:
-            end = len(text)
-        if match.end() <= end or pattern.search(text, start, end):  # a match may not run over a line's end
-            yield number
-        start, number = end + 1, number + 1
+def _matching_lines(pattern: re.Pattern[str], page: str) -> Iterator[int]:
+    start = 0
+    while start < len(page) and (match := pattern.search(page, start)):
+        start = page.rfind("\n", 0, match.start()) + 1
+        if (end := page.find("\n", start)) < 0:
+            end = len(page)
+        if match.end() <= end or pattern.search(page, start, end):  # a match may not run over a line's end
+            yield end
+        start = end + 1

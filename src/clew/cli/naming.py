@@ -1,0 +1,42 @@
+"""What the commands that read notes share: finding the note that was named, and saying what was left out."""
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from clew.errors import ClewError
+from clew.here import Here
+from clew.vault import notes
+
+if TYPE_CHECKING:
+    from clew.vault.resolve import Resolver
+
+NOTE_HELP = "a note's name, alias, path or [[link]]"
+
+
+class NoSuchNote(ClewError):
+    pass
+
+
+def find_note(here: Here, words: Sequence[str], miss: str = "no such note: {}") -> "tuple[Resolver, str]":
+    """The note's vault and its path there. In a terminal it may be a file in no vault, with an absolute path."""
+    from clew.markdown.document import link_target
+    from clew.vault import resolve
+
+    name = " ".join(words)
+    resolvers = [resolve.Resolver(vault) for vault in here.vaults]
+    if os.path.isfile(path := os.path.normpath(os.path.join(here.cwd, name))):
+        for resolver in resolvers:
+            if inside := notes.relative(resolver.vault, path):
+                return resolver, inside
+        if not here.bounded:
+            return resolve.Resolver(here.vault), path
+    target = link_target(name.removeprefix("!"))
+    if found := resolve.lookup(resolvers, target):
+        return found
+    similar = resolve.suggest(resolvers, target)
+    raise NoSuchNote("\n  ".join([miss.format(target) + ("\nDid you mean:" if similar else ""), *similar]))
+
+
+def left_out(total: int, limit: int) -> list[str]:
+    return [f"  … {total - limit} more; -n {total} lists all"] if total > limit else []
