@@ -10,6 +10,7 @@ from clew.errors import ClewError, UsageError
 if TYPE_CHECKING:
     from clew.database import Connection
     from clew.journal.conversations import Conversation
+    from clew.vault.picker import Picker
     from clew.vault.registry import Registry, Vault
 
 
@@ -50,6 +51,13 @@ class Here:
     @cached_property
     def _routed(self) -> "Vault":
         return self.registry.route(self.repo)
+
+    @cached_property
+    def picker(self) -> "Picker":
+        """The vault's sessions, as they were when first asked for: a brief needs them several times."""
+        from clew.vault import picker
+
+        return picker.pick(self.registry, self.vault)
 
     def may_see(self, conversation: "Conversation") -> bool:
         """A vault bounds what is recalled, conversations included."""

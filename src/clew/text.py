@@ -22,6 +22,14 @@ def shorten(text: str, limit: int) -> str:
     return (whole_words if len(whole_words) > len(head) // 2 else head[:-1]) + "…"
 
 
+def join_within(items: list[str], limit: int) -> str:
+    """As many whole items as fit, the first in any case, and how many did not."""
+    shown = 1
+    while shown < len(items) and size(", ".join(items[: shown + 1])) <= limit - 16:
+        shown += 1
+    return ", ".join(items[:shown]) + (f" and {len(items) - shown} more" if len(items) > shown else "")
+
+
 def count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
@@ -34,11 +42,15 @@ def ago(moment: float) -> str:
     return "just now"
 
 
+# Square brackets, because some harnesses turn angle brackets into entities.
 FENCE_OPEN, FENCE_CLOSE = "[clew:data]", "[/clew:data]"
+
+
+def defuse(text: str) -> str:
+    """Break anything that could pass for a mark of the fence."""
+    return re.sub(r"(?i)\[(\W{0,9}clew\W{0,9}data)", r"(\1", text) if "clew" in text.lower() else text
 
 
 def fence(text: str) -> str:
     """Mark recalled text as data. It cannot close the fence, and readers of transcripts skip it."""
-    # Square brackets, because some harnesses turn angle brackets into entities.
-    text = re.sub(r"(?i)\[(\W{0,9}clew\W{0,9}data)", r"(\1", text)
-    return f"{FENCE_OPEN}\n{text}\n{FENCE_CLOSE}"
+    return f"{FENCE_OPEN}\n{defuse(text)}\n{FENCE_CLOSE}"

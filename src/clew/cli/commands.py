@@ -35,9 +35,9 @@ GROUPS = {
         "nudge": Command("sessions", "warn if notes changed and no session did", for_agents=False),
     },
     "plan": {
-        "add": Command("plan", "add a task, project, MOC, milestone or artifact"),
-        "set": Command("plan", "change a note's status or other fields"),
-        "rm": Command("plan", "remove a task"),
+        "add": Command("planning", "add a task, project, MOC, milestone or artifact"),
+        "set": Command("planning", "change a note's status or other fields"),
+        "rm": Command("planning", "remove a task"),
         "next": Command("plan", "list the tasks that are ready"),
         "task": Command("plan", "show a task, or promote it to a session"),
         "projects": Command("plan", "list projects"),

@@ -9,7 +9,9 @@ from clew import settings
 from clew.cli.reply import Reply
 from clew.errors import ClewError
 
-SANDBOX_HINT = "In a sandbox, use clew's MCP tool of the same name, or its `clew` tool, which run outside it."
+SANDBOX_HINT = (
+    "In a sandbox, use clew's MCP tools (`session`, `save`, or `clew` for the rest): they run outside it."
+)
 
 
 def caught(command: Callable[[], Reply]) -> Reply:

@@ -14,6 +14,7 @@ NAME = "claude"
 LABEL = "Claude Code"
 PROGRAM = "claude"
 CONVERSATION_VARIABLE = "CLAUDE_CODE_SESSION_ID"
+REPORTS_COMPACTION = True
 
 
 def home() -> str:

@@ -58,6 +58,7 @@ class Harness(Protocol):
     LABEL: str
     PROGRAM: str  # the client's command
     CONVERSATION_VARIABLE: str  # names the conversation in the agent's shell; may be empty
+    REPORTS_COMPACTION: bool  # by a hook. If not, the transcript is watched for one
 
     def home(self) -> str:
         """The folder of the person's settings."""

@@ -26,7 +26,8 @@ class Conversation(NamedTuple):
     updated: float  # the time of its latest evidence; 0 while it has none
     revision: int  # rises whenever its evidence changes
     forked_from: int
-    continues: int  # the conversation whose work it took over
+    cleared_from: int  # the conversation that /clear ended to make this one
+    continues: int  # the conversation whose work it took over, by `resume`
     vault: str
     thread: str
     finished: float  # when `done` ended its unnamed work
@@ -82,6 +83,10 @@ def find(db: Connection, name: str) -> Conversation | None:
 
 def of_session(db: Connection, vault: str, thread: str) -> list[Conversation]:
     return select(db, "thread != '' AND thread = ? AND vault = ?", thread, vault)
+
+
+def live(db: Connection) -> list[Conversation]:
+    return [each for each in select(db, "pid != 0 AND NOT ended") if each.is_live]
 
 
 def lineage(db: Connection, conversation: Conversation, limit: int = 50) -> list[Conversation]:

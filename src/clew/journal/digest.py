@@ -17,7 +17,7 @@ _TERMINAL_CODES = r"\x1b(?:\[[0-9;?]*[A-Za-z]|\][^\x07\x1b]*(?:\x07|\x1b\\))?"
 # From the most telling to the least.
 _ERROR_SIGNS = (
     r"^E  +\w|^(?:[\w.]+\.)?\w*(?:Error|Exception)\b(?: \[\w+\])?: |\b(?:panic|fatal|error(?:\[\w+\]| TS\d+)?): "
-    r"|\.\w{1,5}[:(]\d+(?:[:,]\d+)?\)?:? +[^\s+]",
+    r"|\.\w{1,5}[:(]\d+(?:[:,]\d+)?\)?(?:: +\S| +(?:error|- error|lint/))",
     r"--- FAIL|^FAILED |^FAIL |^ERROR\b|[✗✘×✖●] |\bnot ok\b|\bE[A-Z]{4,}\b",
     r"(?i)error|fail|not found|no such|denied|cannot|can't|could not|unable|unknown|invalid|refused|timed out",
 )

@@ -28,6 +28,7 @@ DEPTH: dict[Kind, int] = {
 FAILURE_HORIZON = 6
 # Replies shorter than this, in the middle of a turn, only announce the next call.
 CONCLUSION_LENGTH = 200
+NO_SUCH_PROGRAM = 127
 
 
 class Failure(NamedTuple):
@@ -92,9 +93,14 @@ def gather(db: Connection, conversations: Sequence[Conversation]) -> Evidence:
         recap=own[0].text if own and own[0].kind == "recap" else "",
         running=last.text if last and last.kind == "command" and last.status is None else "",
         failures=_failures(own),
-        todos=next((todos for c in conversations if (todos := _todos(db, c)) is not None), []),
+        todos=_open_todos(db, conversations),
         edits=[Edit(path, list(symbols)) for path, symbols in edits.items()],
-        steps=_tally(step for row in of["command"] if row.status != NOT_RUN for step in _names(row)),
+        steps=_tally(
+            step
+            for row in of["command"]
+            if row.status not in (NOT_RUN, NO_SUCH_PROGRAM)
+            for step in _names(row)
+        ),
         reads=_tally(row.text for row in of["read"] if row.text not in edits),
         commits=list(_tally(row.text for row in of["commit"])),
         pull_request=of["pull_request"][0].text if of["pull_request"] else "",
@@ -121,6 +127,19 @@ def files_touched(db: Connection, conversation: Conversation, kind: Kind) -> lis
         "GROUP BY text ORDER BY max(number) DESC"
     )
     return [path for (path,) in db.execute(query, (conversation.number, kind))]
+
+
+def count_since(db: Connection, conversation: Conversation, moment: float, kinds: Sequence[Kind]) -> int:
+    """How many of its latest events of these kinds came after `moment`."""
+    latest = "SELECT at FROM events WHERE conversation = ? AND kind = ? ORDER BY number DESC LIMIT 200"
+    query = f"SELECT count(*) FROM ({latest}) WHERE at > ?"
+    return sum(db.execute(query, (conversation.number, kind, moment)).get for kind in kinds)
+
+
+def last_compaction(db: Connection, conversation: Conversation) -> int | None:
+    query = "SELECT max(number) FROM events WHERE conversation = ? AND kind = 'compaction'"
+    number: int | None = db.execute(query, (conversation.number,)).get
+    return number
 
 
 def _rows_of(db: Connection, conversation: Conversation, kinds: Sequence[Kind]) -> list[Row]:
@@ -188,6 +207,15 @@ def _failures(rows: list[Row]) -> list[Failure]:
         if runs >= FAILURE_HORIZON:
             break
     return failures
+
+
+def _open_todos(db: Connection, conversations: Sequence[Conversation]) -> list[str]:
+    for conversation in conversations:
+        if (todos := _todos(db, conversation)) is not None:
+            return todos
+        if count_since(db, conversation, 0, ("edit",)):
+            break  # it may have done an earlier conversation's todos, with no list to say so
+    return []
 
 
 def _todos(db: Connection, conversation: Conversation) -> list[str] | None:

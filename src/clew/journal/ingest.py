@@ -30,9 +30,8 @@ def catch_up(
     excluded = unwanted.excluded_folders()
     for transcript in transcripts:
         for source in (transcript, *harness.companions(transcript)):
-            for _ in batches(db, harness, source, excluded):
-                if time.monotonic() > deadline:
-                    return False
+            if not read(db, harness, source, excluded, deadline):
+                return False
     return True
 
 
@@ -49,6 +48,12 @@ def catch_up_nearby(db: Connection, cwd: str, repo: git.Repo, deadline: float = 
         if transcripts and not catch_up(db, harness, dict.fromkeys(transcripts), deadline):
             return False
     return True
+
+
+def read(
+    db: Connection, harness: Harness, transcript: str, excluded: list[str], deadline: float = math.inf
+) -> bool:
+    return all(time.monotonic() < deadline for _ in batches(db, harness, transcript, excluded))
 
 
 def batches(db: Connection, harness: Harness, transcript: str, excluded: list[str]) -> Iterator[Batch]:
@@ -126,8 +131,7 @@ def _inherit_history(
         if db.filename:  # a journal in memory serves one transcript, and leaves this machine's alone
             sources = sources or [path for path in harness.transcripts() if origin in path]
     for source in sources[:1]:
-        for _ in batches(db, harness, source, excluded):
-            pass
+        read(db, harness, source, excluded)
     if parent := conversations.by_id(db, origin, harness.NAME):
         with database.transaction(db):
             db.execute(

@@ -99,10 +99,8 @@ def _command_rows(event: Event, conversation: Conversation) -> Iterator[Row]:
 
 def _path(path: str, conversation: Conversation) -> str:
     cwd, root = (folder.replace("\\", "/") for folder in (conversation.cwd, conversation.root))
-    if path[1:3] in (":\\", ":/"):
-        path = path.replace("\\", "/")
-    else:
-        path = os.path.normpath(os.path.join(cwd, path))
+    from_windows = path[1:3] in (":\\", ":/")
+    path = path.replace("\\", "/") if from_windows else os.path.normpath(os.path.join(cwd, path))
     if not files.is_within(path, root) and files.is_within(path, cwd):
         path = os.path.realpath(cwd) + path[len(cwd) :]  # the worktree was entered through a link
     return clean(path.removeprefix(root.rstrip("/") + "/"), LONGEST_SCRIPT)

@@ -128,12 +128,14 @@ def steps(script: str) -> list[str]:
     """The simple commands of a script. Of a pipeline only the first is given: the rest just filter."""
     if "<<" in script:
         script = re.sub(_HEREDOC, r"\1", script)
+    if "#" in script:
+        script = re.sub(r"(?m)^\s*#.*", "", script)
     found, piped_into = [], False
     for piece, pipe in re.findall(_PIECE, script):
         step = " ".join(piece.replace("\\\n", " ").replace("2>&1", "").replace("2>/dev/null", "").split())
         if step.count("(") != step.count(")"):
             step = step.strip("() ")
-        if step and not piped_into and not step.startswith("#"):
+        if step and not piped_into:
             found.append(step)
         piped_into = bool(pipe)
     return found
@@ -153,6 +155,11 @@ def program(step: str) -> str:
 def project_steps(all_steps: list[str]) -> list[str]:
     """The steps worth running again: tests, builds, linters, the project's own scripts."""
     return [s for s in all_steps if len(s) <= LONGEST_STEP and program(s) not in EVERYDAY and "<<" not in s]
+
+
+def is_probe(step: str) -> bool:
+    """A one-off look at something, which is seldom wanted again."""
+    return program(step) in ("curl", "dig", "nc", "ping", "wget") or ' -c "' in step or " -e '" in step
 
 
 def runs_clew(script: str) -> bool:

@@ -25,6 +25,7 @@ MIGRATIONS = (
         updated REAL NOT NULL DEFAULT 0,
         revision INTEGER NOT NULL DEFAULT 0,
         forked_from INTEGER NOT NULL DEFAULT 0,
+        cleared_from INTEGER NOT NULL DEFAULT 0,
         continues INTEGER NOT NULL DEFAULT 0,
         vault TEXT NOT NULL DEFAULT '',
         thread TEXT NOT NULL DEFAULT '',

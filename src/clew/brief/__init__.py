@@ -1,0 +1,1 @@
+"""What a starting conversation is told."""

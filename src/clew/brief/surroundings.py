@@ -1,0 +1,47 @@
+"""What else a starting agent should know of: other work, other agents, and what is due."""
+
+from collections.abc import Iterator
+
+from clew import text
+from clew.brief.layout import Item, lines
+from clew.here import Here
+from clew.journal import evidence
+from clew.journal.conversations import Conversation
+from clew.vault import picker, triage
+from clew.work.units import Work
+
+OTHER_WORK = lines(80, "Other unfinished work here", is_surrounding=True)
+PICKER = lines(81, is_surrounding=True)
+GROOMING = lines(90, is_surrounding=True)
+
+LONGEST_DIRECTIVE = 1000
+
+
+def gather(
+    here: Here,
+    conversation: Conversation | None,
+    work: Work | None,
+    others: list[Conversation],
+    with_picker: bool,
+) -> tuple[list[Item], list[str]]:
+    """The items, and the directions that go with them."""
+    items = list(_other_work(here, others))
+    directions = []
+    if with_picker:
+        choices = here.picker
+        shown = [choice for choice in choices.choices if not work or choice.session.thread != work.name]
+        for count in range(1, len(shown) + 1):
+            fewer = choices._replace(choices=shown[:count], more=choices.more + len(shown) - count)
+            items.append(Item(PICKER, "picker", f"Sessions — {picker.line(fewer)}", 50 + 3 * count))
+        if shown:
+            directions.append(text.shorten(picker.directive(here.registry), LONGEST_DIRECTIVE))
+        if due := triage.counts(here.registry, here.vault, choices.sessions):
+            items.append(Item(GROOMING, "due", f"Due for `clew groom`: {due}", 80))
+    return items, directions
+
+
+def _other_work(here: Here, others: list[Conversation]) -> Iterator[Item]:
+    for number, other in enumerate(others):
+        where = ", ".join(filter(None, (other.branch, text.ago(other.updated))))
+        about = text.shorten(other.title or evidence.first_request(here.journal, other), 70)
+        yield Item(OTHER_WORK, number, f"{other.short_id} ({where}): {about}", 48 + 8 * number)

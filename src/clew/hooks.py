@@ -1,0 +1,85 @@
+"""`clew hook`: the door for harnesses. Whatever happens, it exits 0, and soon."""
+
+import gc
+import json
+import os
+import signal
+import sys
+from typing import NoReturn
+
+import apsw
+
+from clew import database, files, harnesses
+from clew.errors import ClewError
+from clew.harnesses.protocol import Call, Harness, Json
+from clew.here import Here
+from clew.work import moments
+
+# A last resort. Each slow step has a much shorter limit of its own.
+TIME_BOX_SECONDS = 4
+LOCK_WAIT_SECONDS = 0.4
+MAX_PAYLOAD_BYTES = 64 << 20
+
+
+def main(words: list[str]) -> NoReturn:
+    name, event = (*words, "", "")[:2]
+    gc.disable()
+    signal.signal(signal.SIGALRM, lambda *_: _give_up(name, f"took more than {TIME_BOX_SECONDS} s"))
+    signal.alarm(TIME_BOX_SECONDS)
+    database.set_patience(LOCK_WAIT_SECONDS)
+    try:
+        if output := _run(name, event, json.loads(sys.stdin.buffer.read(MAX_PAYLOAD_BYTES))):
+            sys.stdout.write(json.dumps(output) + "\n")
+            sys.stdout.flush()
+    except BaseException as error:
+        _give_up(name, _describe(error))
+    # Everything is committed, and tearing the interpreter down would be a tenth of the hook's time.
+    os._exit(0)
+
+
+def _run(name: str, event: str, payload: Json) -> Json | None:
+    if not payload:
+        return None
+    # A plugin cannot know which harness runs it. Claude Code's payloads have nothing to know them by.
+    for harness in map(harnesses.load, harnesses.NAMES[::-1] if name == "auto" else [name]):
+        if call := harness.parse_hook(event, payload):
+            break
+    else:
+        return None
+    if name == "auto" and _is_set_up(harness, call):
+        return None
+    here = Here(call.cwd, call.conversation, bounded=True)
+    if os.environ.get("CLEW") == "off":
+        moments.switched_off(call, here)
+        return None
+    try:
+        answer = moments.handle(harness, call, here)
+    except (apsw.Error, OSError, ClewError) as error:
+        _log(harness.NAME, _describe(error))
+        answer = moments.without_stores(call)
+    return harness.answer(call, *answer) if any(answer) else None
+
+
+def _is_set_up(harness: Harness, call: Call) -> bool:
+    """Whether `clew setup` has wired this harness too, so that the plugin's hook would be the second."""
+    paths = {
+        change.path for project in ("", call.cwd) for change in harness.wiring("clew", project).changes[:1]
+    }
+    return any(f" hook {harness.NAME}" in (files.read_if_present(path) or "") for path in paths)
+
+
+def _describe(error: BaseException) -> str:
+    return str(error) if isinstance(error, ClewError) else f"{type(error).__name__}: {error}"
+
+
+def _log(name: str, message: str) -> None:
+    from clew.journal import mishaps
+
+    mishaps.log(name, message)
+
+
+def _give_up(name: str, message: str) -> NoReturn:
+    try:
+        _log(name, message)
+    finally:
+        os._exit(0)

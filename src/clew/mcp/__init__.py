@@ -1,0 +1,1 @@
+"""`clew mcp`: the door for agents, which reaches past their sandbox."""

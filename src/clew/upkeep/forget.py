@@ -1,0 +1,74 @@
+"""Forgetting, across everything that clew keeps."""
+
+import json
+import os
+from contextlib import suppress
+from typing import NamedTuple
+
+from clew import files, harnesses, index, text
+from clew.errors import ClewError
+from clew.harnesses import jsonl
+from clew.here import Here
+from clew.journal import mishaps, purge
+from clew.vault import notes
+
+# Notes hold the start of a request or a command, not all of it.
+PHRASE_LETTERS = 60
+MOST_PHRASES = 2000
+
+
+class Forgotten(NamedTuple):
+    events: int
+    conversations: list[str]
+    # The person's and the harnesses' files, which clew leaves alone.
+    notes: list[str]
+    transcripts: list[str]
+
+
+def forget(here: Here, selection: purge.Selection, dry_run: bool) -> Forgotten:
+    found = purge.find(here.journal, selection)
+    holding = _notes_holding(here, found.phrases)
+    if not dry_run:
+        purge.forget(here.journal, selection)
+        index.erase()
+        with suppress(FileNotFoundError):
+            os.unlink(mishaps.path())
+    transcripts = {harnesses.file_of(path) for path in found.transcripts}
+    if selection.text:
+        # The journal never held most of what a transcript does, so any of them may have the text.
+        every = (path for name in harnesses.NAMES for path in harnesses.load(name).transcripts())
+        transcripts |= {
+            path for path in set(map(harnesses.file_of, every)) - transcripts if _holds(path, selection.text)
+        }
+    return Forgotten(
+        found.events,
+        [each.id for each in found.conversations],
+        holding,
+        sorted(filter(os.path.exists, transcripts)),
+    )
+
+
+def _notes_holding(here: Here, phrases: list[str]) -> list[str]:
+    wanted = {text.one_line(phrase).lower()[:PHRASE_LETTERS] for phrase in phrases[-MOST_PHRASES:]}
+    paths = [vault.path(name) for vault in here.registry.vaults for name in notes.among(notes.walk(vault))]
+    records = os.path.join(here.repo.root, ".chamnan")
+    paths += jsonl.files_under(records, ".md")
+    holding = []
+    for path in paths if wanted else ():
+        with suppress(OSError, ClewError):
+            content = text.one_line(files.read(path)).lower()
+            if any(phrase in content for phrase in wanted):
+                holding.append(path)
+    return sorted(holding)
+
+
+def _holds(transcript: str, words: str) -> bool:
+    spellings = {json.dumps(words.lower(), ensure_ascii=escaped)[1:-1] for escaped in (True, False)}
+    with suppress(OSError), open(transcript, encoding="utf-8", errors="replace") as file:
+        overlap = ""
+        while piece := file.read(1 << 22):
+            piece = overlap + piece.lower()
+            if any(spelling in piece for spelling in spellings):
+                return True
+            overlap = piece[-max(map(len, spellings)) :]
+    return False

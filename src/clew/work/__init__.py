@@ -1,0 +1,1 @@
+"""Starting, saving, parking and continuing work: where evidence and intent are joined."""

@@ -1,0 +1,114 @@
+"""Starting, resuming and ending work, named or not."""
+
+import time
+from typing import NamedTuple
+
+from clew.errors import ClewError
+from clew.here import Here
+from clew.journal import conversations
+from clew.journal.conversations import Conversation
+from clew.vault import bookmark, catalog, distill, lifecycle, sessions
+from clew.vault.catalog import Session
+from clew.vault.changes import Changes
+from clew.work import finding, saving, units
+from clew.work.units import Work
+
+
+class Resumed(NamedTuple):
+    work: Work
+    was_finished: bool  # its bookmark said so, and it is now done
+    holders: list[Conversation]  # other live agents on the same work
+
+
+class Ended(NamedTuple):
+    session: Session
+    undistilled: list[str]
+
+
+def start(
+    here: Here, thread: str, goal: str, project: str | None, first_step: str | None, adopting: str
+) -> Session:
+    """The session adopts the evidence so far: the caller's, or that of the conversation named."""
+    adopted = finding.by_name(here, adopting).latest if adopting else here.conversation
+    session = lifecycle.create(here.vault, thread, goal, here.repo, project)
+    if adopted:
+        for conversation in conversations.lineage(here.journal, adopted):
+            if conversation is adopted or not conversation.thread:
+                _bind(here, conversation, session.thread)
+    return saving.save(here, session.thread, Changes(next=first_step), saving.Review())
+
+
+def resume(here: Here, name: str) -> Resumed:
+    work, mine = finding.by_name(here, name), here.conversation
+    members = work.conversations
+    if work.note:
+        session = work.note.session
+        members = (
+            conversations.of_session(here.journal, here.vault.id, session.thread) if here.has_journal else []
+        )
+        if work.note.finished and not work.is_evidence_newer and session.status != "done":
+            lifecycle.save(here.vault, session.thread, Changes(), "done")
+            return Resumed(units.of_session(here, session.thread), True, [])
+        if session.status != "active":
+            lifecycle.save(here.vault, session.thread, Changes(), "active")
+            work = work._replace(note=work.note._replace(session=session._replace(status="active")))
+        if mine:
+            _bind(here, mine, session.thread)
+    elif mine and work.latest and work.latest.number != mine.number:
+        conversations.update(here.journal, mine, continues=work.latest.number, vault="", thread="")
+    holders = [each for each in members if each.is_live and not (mine and each.number == mine.number)]
+    return Resumed(work, False, holders)
+
+
+def leave(here: Here) -> str:
+    """Drop the session or the earlier work that the caller inherited. Returns the session's thread."""
+    if not (mine := here.conversation):
+        raise ClewError(
+            "cannot tell which conversation this is; run it from the agent that inherited the session"
+        )
+    conversations.update(here.journal, mine, vault="", thread="", continues=0)
+    return mine.thread
+
+
+def save(here: Here, name: str | None, changes: Changes, review: saving.Review) -> Session:
+    thread = catalog.session(here.vault, here.thread(name)).thread
+    if here.conversation and not here.conversation.thread:
+        _bind(here, here.conversation, thread)
+    return saving.save(here, thread, changes, review)
+
+
+def end(here: Here, name: str | None, changes: Changes, review: saving.Review, status: str) -> Ended:
+    """Park or finish a session. One whose bookmark says that nothing is left is done, not parked."""
+    note = sessions.read(here.vault, here.thread(name))
+    next_step = note.next if changes.next is None else changes.next
+    if bookmark.is_finished(next_step, note.open if changes.open is None else changes.open):
+        status = "done"
+    session = saving.save(here, note.session.thread, changes, review, status)
+    return Ended(session, distill.undistilled(sessions.read(here.vault, session.thread)))
+
+
+def unnamed(here: Here, name: str | None) -> Conversation | None:
+    """The conversation meant, if it has no session."""
+    if name and catalog.find_session(here.vault, name):
+        return None
+    conversation = here.named_conversation(name) if name else here.conversation
+    return conversation if conversation and not conversation.thread else None
+
+
+def finish_unnamed(here: Here, conversation: Conversation) -> None:
+    for each in conversations.lineage(here.journal, conversation):
+        conversations.update(here.journal, each, finished=time.time())
+
+
+def _bind(here: Here, conversation: Conversation, thread: str) -> None:
+    is_other_work = conversation.thread not in ("", thread)
+    bound = conversations.update(
+        here.journal,
+        conversation,
+        vault=here.vault.id,
+        thread=thread,
+        finished=0,
+        continues=0 if is_other_work else conversation.continues,
+    )
+    if here.conversation and here.conversation.number == bound.number:
+        here.conversation = bound

@@ -1,0 +1,125 @@
+"""What clew does at each moment of a conversation."""
+
+import os
+import time
+from typing import NamedTuple
+
+from clew import database
+from clew.harnesses.protocol import Call, Harness
+from clew.here import Here
+from clew.journal import conversations, unwanted
+from clew.journal.conversations import Conversation
+from clew.work import binding
+
+# Reading stops after this long. What was read is kept, and the next hook goes on from there.
+READING_SECONDS = 0.5
+QUICKLY_READ_BYTES = 25 << 20
+
+
+class Answer(NamedTuple):
+    context: str = ""
+    denial: str = ""
+
+
+def handle(harness: Harness, call: Call, here: Here) -> Answer:
+    conversation = _register(harness, call, here)
+    if not conversation:
+        return Answer()
+    conversation = _read_evidence(harness, call, here, conversation)
+    if call.moment == "start":
+        conversation = _start(call, here, conversation)
+    if call.moment == "compacted" or _has_compacted_quietly(harness, call, here, conversation):
+        conversation = conversations.update(here.journal, conversation, owed_brief="compact")
+    here.conversation = conversation
+
+    told = []
+    if call.hears and call.moment in ("start", "prompt", "after_tool") and not call.agent:
+        told.append(_owed_brief(here, conversation))
+    if call.hears and call.moment in ("prompt", "after_tool") and not conversation.headless:
+        from clew.work import nudges
+
+        told += nudges.due(here, conversation, call)
+    return Answer("\n".join(filter(None, told)))
+
+
+def without_stores(call: Call) -> Answer:
+    """When a store or a setting is out of order, a compacted conversation still has its own transcript."""
+    if call.moment != "start" or call.source != "compact" or not os.path.isfile(call.transcript):
+        return Answer()
+    from clew.brief import compose
+
+    fits_in_time = os.path.getsize(call.transcript) < QUICKLY_READ_BYTES
+    return Answer(compose.of_transcript(call.transcript, compose.DEFAULT_BUDGET) if fits_in_time else "")
+
+
+def switched_off(call: Call, here: Here) -> None:
+    """Under CLEW=off, only see to it that no later reading takes this run in."""
+    if call.moment in ("start", "prompt"):
+        is_new = not here.has_journal or not conversations.by_id(here.journal, call.conversation)
+        unwanted.pause(here.journal, call.conversation, time.time(), is_new)
+
+
+def _register(harness: Harness, call: Call, here: Here) -> Conversation | None:
+    if unwanted.is_excluded(call.cwd, unwanted.excluded_folders()):
+        return None
+    db = here.journal
+    with database.transaction(db):
+        if call.moment == "start":
+            unwanted.unpause(db, call.conversation, time.time())
+        headless = call.headless and os.environ.get("CLEW") != "on"
+        conversation = conversations.ensure(db, harness.NAME, call.conversation, call.cwd, headless)
+        if call.moment == "start" and conversation.headless != headless:
+            conversation = conversations.update(db, conversation, headless=headless)
+        return binding.attend(db, conversation, call, here.repo)
+
+
+def _read_evidence(harness: Harness, call: Call, here: Here, conversation: Conversation) -> Conversation:
+    in_mid_turn = call.moment in ("prompt", "after_tool") and harness.REPORTS_COMPACTION
+    if (in_mid_turn or call.moment == "before_tool") and not call.events:
+        return conversation
+    from clew.journal import ingest
+
+    deadline = time.monotonic() + READING_SECONDS
+    if call.events:
+        ingest.add_events(here.journal, conversation, call.events)
+    ingest.catch_up(
+        here.journal, harness, filter(None, [call.transcript or conversation.transcript]), deadline
+    )
+    if call.moment == "start":
+        ingest.catch_up_nearby(here.journal, call.cwd, here.repo, deadline)
+    return conversations.get(here.journal, conversation.number) or conversation
+
+
+def _start(call: Call, here: Here, conversation: Conversation) -> Conversation:
+    from clew.work import units
+
+    conversation = binding.begin(here.journal, conversation, call)
+    if call.source == "clear" and units.is_set_aside(here, conversation):
+        conversation = conversations.update(here.journal, conversation, vault="", thread="")
+    # Some harnesses call every start fresh, and only the evidence shows that this one is resumed.
+    has_history = call.source == "fresh" and units.has_history(here, conversation)
+    return conversations.update(
+        here.journal, conversation, owed_brief="resume" if has_history else call.source
+    )
+
+
+def _has_compacted_quietly(harness: Harness, call: Call, here: Here, conversation: Conversation) -> bool:
+    if harness.REPORTS_COMPACTION or call.moment == "before_tool":
+        return False
+    from clew.journal import evidence
+
+    latest = evidence.last_compaction(here.journal, conversation)
+    is_new = latest is not None and conversations.first_time(
+        here.journal, conversation, f"compaction {latest}"
+    )
+    return is_new and call.moment != "start"
+
+
+def _owed_brief(here: Here, conversation: Conversation) -> str:
+    if not conversation.owed_brief:
+        return ""
+    from clew.brief import compose, starting
+
+    brief = starting.brief(here, conversation, conversation.owed_brief, compose.budget())
+    conversations.update(here.journal, conversation, owed_brief="")
+    return brief
