@@ -24,8 +24,6 @@ _SCHEMA = (
 # A hook that runs out of time keeps what it had parsed up to the last commit.
 _COMMIT_SECONDS = 0.05
 _LOCK_WAIT_MS = 20
-# Every process that opens the file first reads all of its write-ahead log.
-_MAX_LOG_BYTES = 128 << 10
 
 
 class File(NamedTuple):
@@ -167,13 +165,9 @@ def _drop(db: database.Connection | None, shelf: tuple[str, bytes], stamps: set[
 
 
 def _write(db: database.Connection | None, statement: str, rows: list[Any]) -> None:
-    if not db or not rows:
-        return
-    with _forgiving():
-        with database.transaction(db):
+    if db and rows:
+        with _forgiving(), database.transaction(db):
             db.executemany(statement, rows)
-        if os.path.getsize(db.filename_wal) > _MAX_LOG_BYTES:
-            db.wal_checkpoint(mode=apsw.SQLITE_CHECKPOINT_TRUNCATE)
 
 
 def _redacted(value: Any, redact: Callable[[str], str]) -> Any:

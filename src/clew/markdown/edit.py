@@ -35,6 +35,10 @@ def row(cells: Sequence[str]) -> str:
     return "| " + " | ".join(" ".join(cell.split()).replace("|", "\\|") for cell in cells) + " |"
 
 
+def table_head(titles: Sequence[str]) -> str:
+    return row(titles) + "\n" + "|---" * len(titles) + "|"
+
+
 def set_fields(text: str, values: Mapping[str, frontmatter.Value | None]) -> str:
     """Set frontmatter fields, in place where they exist. None removes one."""
     for key, value in values.items():
@@ -101,6 +105,12 @@ def append(text: str, title: str, lines: str, before: Sequence[str] = ()) -> str
     if end == len(document.text) and document.in_code(end - 1) and not _is_closed(document.text):
         raise ClewError(f"cannot add to the section {title}: a code fence is never closed")
     return splice_lines(document.text, end, end, lines)
+
+
+def append_block(text: str, title: str, lines: str, before: Sequence[str] = ()) -> str:
+    """The same for a paragraph or table, which a blank line must part from what is there."""
+    document = Document(text)
+    return append(text, title, "\n" + lines if document.body(document.section(title)) else lines, before)
 
 
 def _is_closed(text: str) -> bool:

@@ -78,6 +78,17 @@ def tasks(vault: Vault, archived: bool = False) -> list[Task]:
     return [Task(name, path, archived, *facts) for name, path, facts in found]
 
 
+def archived_task_keys(vault: Vault) -> set[str]:
+    return {fields.name_key(name) for name in _names(vault.path(TASKS, ARCHIVE), ".md")}
+
+
+def sessions_of(vault: Vault, parent: Project) -> list[Session]:
+    """The project's live sessions, newest first."""
+    listed, keys = sessions(vault), parent.keys
+    names = {name for name in {each.project for each in listed} if fields.name_key(name) in keys}
+    return sorted((each for each in listed if each.project in names), key=lambda each: -each.updated)
+
+
 def find_session(vault: Vault, thread: str) -> Session | None:
     """The live session of that name, or else the archived one."""
     found = _named(_session_facts, vault.path(vault.sessions), "/" + SESSION_FILE, thread)

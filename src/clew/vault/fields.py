@@ -88,7 +88,7 @@ def age_days(moment: float) -> int:
 
 
 def parse_date(written: str) -> float | None:
-    """The moment, in local time unless a zone is given. None if it is no date, or could be two (01/02/2026)."""
+    """The moment, local unless a zone is given. None if it is no date, or could be two (01/02/2026)."""
     from datetime import datetime
 
     written = written.strip("[] ")

@@ -1,0 +1,127 @@
+"""Changing the plan: `add`, `set` and `rm`."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from typing import NamedTuple
+
+from clew.cli.reply import Reply
+from clew.errors import UsageError
+from clew.here import Here
+from clew.text import shorten
+from clew.vault import assign, catalog, distill, projects, sessions, tasks, topics, writing
+
+
+class Kind(NamedTuple):
+    add: Callable[[Namespace, Here], str]  # returns the new note's path
+    options: tuple[str, ...]
+
+
+def _add_task(args: Namespace, here: Here) -> str:
+    draft = tasks.Draft(
+        args.title,
+        args.slug or "",
+        args.brief or "",
+        args.criterion or (),
+        args.status or "backlog",
+        projects.choose(here.vault, args.project, here.repo),
+        args.repo or (),
+        args.linear or "",
+        args.blocked_by or (),
+    )
+    return tasks.add(here.vault, draft).path
+
+
+def _add_project(args: Namespace, here: Here) -> str:
+    repos = args.repo or ([here.repo.name] if here.repo.git_dir else [])
+    return projects.add(
+        here.vault, args.title, args.brief or "", repos, args.linear or "", args.moc or ""
+    ).path
+
+
+def _add_moc(args: Namespace, here: Here) -> str:
+    return topics.add_moc(here.vault, args.title, args.brief or "")
+
+
+KINDS = {
+    "task": Kind(
+        _add_task, ("brief", "criterion", "slug", "status", "project", "repo", "linear", "blocked_by")
+    ),
+    "project": Kind(_add_project, ("brief", "repo", "linear", "moc")),
+    "moc": Kind(_add_moc, ("brief",)),
+}
+
+
+def configure_add(parser: ArgumentParser) -> None:
+    parser.add_argument("kind", choices=KINDS, help="what to add")
+    parser.add_argument("title", nargs="+", help="its title")
+
+    def option(name: str, metavar: str, meaning: str, action: str = "store") -> None:
+        kinds = ", ".join(kind for kind, each in KINDS.items() if name.replace("-", "_") in each.options)
+        repeats = "; may be repeated" if action == "append" else ""
+        parser.add_argument(f"--{name}", metavar=metavar, action=action, help=f"{kinds}: {meaning}{repeats}")
+
+    option("brief", "TEXT", "what it is about; for a task, all that is needed to start cold")
+    option("criterion", "TEXT", "an outcome that can be checked", "append")
+    option("slug", "SLUG", "its name (default: made from the title)")
+    option("status", "STATUS", "backlog (the default) or next")
+    option("project", "NAME", "its project, or none (default: the one that lists this repository)")
+    option("repo", "NAME", "a repository (default: a task's project's; for a project, this one)", "append")
+    option("linear", "URL", "the item in your tracker")
+    option("blocked-by", "SLUG", "a task that must be done first", "append")
+    option("moc", "TOPIC", "the map of content above it")
+
+
+def run_add(args: Namespace, here: Here) -> Reply:
+    kind = KINDS[args.kind]
+    for name in sorted({name for each in KINDS.values() for name in each.options} - set(kind.options)):
+        if getattr(args, name) is not None:
+            raise UsageError(f"--{name.replace('_', '-')} does not apply to a {args.kind}")
+    args.title = " ".join(args.title)
+    with writing.locked(here.vault):
+        path = kind.add(args, here)
+    name = topics.stem(path)
+    return Reply(f"Added {args.kind} {name}: {path}", {"kind": args.kind, "name": name, "path": path})
+
+
+def configure_set(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "name",
+        nargs="+",
+        metavar="NAME",
+        help="a session, task, project or note; task:NAME and the like say which",
+    )
+    parser.add_argument(
+        "values",
+        nargs="+",
+        metavar="KEY=VALUE",
+        help="such as status=done, project=NAME or repos=a,b; an empty value removes the field",
+    )
+
+
+def run_set(args: Namespace, here: Here) -> Reply:
+    words = [*args.name, *args.values]
+    first = next((at for at, word in enumerate(words) if at and "=" in word), len(words) - 1)
+    if stray := [word for word in words[first:] if "=" not in word]:
+        raise UsageError(f"{stray[0]!r} is not KEY=VALUE; put a value of several words in quotes")
+    values = {
+        key.strip().lower(): value.strip()
+        for key, _, value in (word.partition("=") for word in words[first:])
+    }
+    done = assign.assign(here.vault, " ".join(words[:first]), values)
+    left: list[str] = []
+    if values.get("status", "active").lower() != "active" and done.kind == "session":
+        left = distill.undistilled(sessions.read(here.vault, done.name))
+    elif values.get("status", "").lower() == "done" and done.kind == "project":
+        left = distill.undistilled_of_project(catalog.project(here.vault, done.name))
+    lines = [f"Set {', '.join(values)} of {done.kind} {done.name}: {done.path}"]
+    lines += ["Not yet distilled:", *(f"  - {shorten(entry, 200)}" for entry in left)] if left else []
+    return Reply("\n".join(lines), done._asdict() | {"undistilled": left})
+
+
+def configure_rm(parser: ArgumentParser) -> None:
+    parser.add_argument("slug", metavar="TASK", help="the task's slug")
+
+
+def run_rm(args: Namespace, here: Here) -> Reply:
+    path = tasks.remove(here.vault, args.slug)
+    return Reply(f"Removed task {args.slug}; its note is now {path}", {"path": path})

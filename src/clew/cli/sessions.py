@@ -1,0 +1,144 @@
+"""Reading sessions: `sessions`, `bookmark`, `worktrees`, `status` and `nudge`."""
+
+import os
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from typing import Any
+
+from clew.cli.reply import Reply
+from clew.errors import ClewError
+from clew.here import Here
+from clew.vault import catalog, fields, picker, sessions, triage
+from clew.vault.catalog import Session, Task
+from clew.vault.registry import Vault
+
+
+def holder(here: Here, find: Callable[[Vault, str], object], name: str) -> Vault:
+    """The vault in which `find` finds that name. The repository's own comes first, and is the fallback."""
+    if len(here.vaults) == 1:
+        return here.vaults[0]
+    return next((vault for vault in (here.vault, *here.vaults) if find(vault, name)), here.vault)
+
+
+def age_and_project(note: Session | Task) -> str:
+    return f"({fields.age_days(note.updated)}d · {note.project or 'no project'})"
+
+
+def configure_sessions(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--all", action="store_true", help="list every session outside the archive, one a line"
+    )
+
+
+def run_sessions(args: Namespace, here: Here) -> Reply:
+    try:
+        return _every_session(here, args.limit) if args.all else _picker(here)
+    except ClewError as error:  # people wire this command up as a hook
+        return Reply(data=[], warning=f"clew: {error}")
+
+
+def _picker(here: Here) -> Reply:
+    pickers = [picker.pick(here.registry, vault) for vault in here.vaults]
+    listed = "\n".join(f"{each.vault.label}: {picker.line(each)}" for each in pickers if each.choices)
+    lines = [f"Sessions — {listed or 'none yet'}", "→ resume #, new <name>, or skip"]
+    lines += _grooming_due(here, {each.vault: each.sessions for each in pickers})
+    lines.append(picker.directive(here.registry))
+    data = [
+        {"number": number, **_data(each.vault, session)}
+        for each in pickers
+        for number, session in each.choices
+    ]
+    return Reply("\n".join(lines), data)
+
+
+def _every_session(here: Here, limit: int | None) -> Reply:
+    listed = [(vault, each) for vault in here.vaults for each in picker.arranged(catalog.sessions(vault))][
+        :limit
+    ]
+    lines = [
+        f"{vault.label}: {each.thread}  [{each.status}]  {age_and_project(each)}" for vault, each in listed
+    ]
+    return Reply("\n".join(lines) or "Sessions — none yet", [_data(*pair) for pair in listed])
+
+
+def _data(vault: Vault, session: Session) -> dict[str, Any]:
+    return {"vault": vault.id, **session._asdict()}
+
+
+def _grooming_due(here: Here, known: dict[Vault, list[Session]]) -> list[str]:
+    counted = ((vault.label, triage.counts(here.registry, vault, known.get(vault))) for vault in here.vaults)
+    due = " · ".join(f"{label}: {counts}" for label, counts in counted if counts)
+    return [f"⚠ {due} — run `clew groom`"] if due else []
+
+
+def configure_bookmark(parser: ArgumentParser) -> None:
+    parser.add_argument("thread", nargs="?", help="the session (default: this conversation's)")
+
+
+def run_bookmark(args: Namespace, here: Here) -> Reply:
+    thread = args.thread or ""
+    vault = holder(here, catalog.find_session, thread) if thread else here.vault
+    note = sessions.read(vault, thread if catalog.find_session(vault, thread) else here.thread(thread))
+    said = {name: getattr(note, name) for name in ("goal", "last", "next", "open", "pinned", "finished")}
+    return Reply(
+        f"▸ Bookmark: {note.session.thread}\n{note.resumable}".rstrip(), _data(vault, note.session) | said
+    )
+
+
+def configure_worktrees(parser: ArgumentParser) -> None:
+    parser.add_argument("thread", nargs="?", help="one session, of any status (default: every active one)")
+    parser.add_argument("--format", metavar="{cli,json}", default="cli", help="how to print")
+
+
+def run_worktrees(args: Namespace, here: Here) -> Reply:
+    if args.format not in ("cli", "json"):
+        raise ClewError("--format wants cli|json")
+    if args.thread:
+        vault = holder(here, catalog.find_session, args.thread)
+        wanted = {vault: [catalog.session(vault, args.thread)]}
+    else:
+        wanted = {
+            vault: [s for s in catalog.sessions(vault) if s.status == "active"] for vault in here.vaults
+        }
+    overviews = sorted(each for vault, listed in wanted.items() for each in sessions.overviews(vault, listed))
+    rows = [(each.session.thread, row) for each in overviews for row in each.git]
+    lines = [
+        "  ".join(filter(None, (thread, row.repo, row.worktree, row.pr, row.state and f"[{row.state}]")))
+        for thread, row in rows
+    ]
+    nothing = f"no Git state rows in {args.thread}" if args.thread else ""
+    return Reply("\n".join(lines) or nothing, [{"thread": thread, **row._asdict()} for thread, row in rows])
+
+
+def run_status(args: Namespace, here: Here) -> Reply:
+    from clew.vault import agent_index
+
+    primary = here.vaults[0]
+    if not os.path.exists(primary.path(primary.home)):
+        return Reply()
+    indexed = len(agent_index.rows(primary))
+    topics = [moc.name.removeprefix("MOC - ") for moc in agent_index.mocs(primary)]
+    due = _grooming_due(here, {})
+    lines = [
+        f"{_program()}: {indexed} indexed notes · MOCs: {', '.join(topics) or 'none'}",
+        "  reflex: before working something out again, look for it with `clew search WORDS`",
+        *(f"  {line}" for line in due),
+    ]
+    return Reply("\n".join(lines), {"indexed": indexed, "mocs": topics, "grooming": "".join(due)})
+
+
+def run_nudge(args: Namespace, here: Here) -> Reply:
+    from clew.vault import nudge
+
+    if not nudge.is_due(here.vaults):
+        return Reply()
+    return Reply(
+        f"⚠ {_program()}: notes have changed, but no session's _index.md has; record the work with `clew save`"
+    )
+
+
+def _program() -> str:
+    """Scripts match the name that they call clew by."""
+    import sys
+
+    return "vaultmem" if os.path.basename(sys.argv[0]) == "vaultmem" else "clew"

@@ -1,0 +1,94 @@
+"""Moving what is done into the archives."""
+
+import os
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from clew import files
+from clew.errors import ClewError
+from clew.markdown.document import Document
+from clew.vault import catalog, fields, meta, queue, roster, writing
+from clew.vault.catalog import Session
+from clew.vault.registry import ARCHIVE, PROJECTS, TASKS, Vault
+
+
+class Move(NamedTuple):
+    kind: str  # session, project or task
+    name: str
+    source: str  # relative to the vault, as the target is
+    target: str
+    row_in: str = ""  # the project whose row for this session is to say `archived`
+    held_by: tuple[Session, ...] = ()  # the live sessions that keep this project from moving
+    obstacle: str = ""  # any other reason why it stays
+
+    @property
+    def goes(self) -> bool:
+        return not (self.held_by or self.obstacle)
+
+
+def run(vault: Vault, dry_run: bool) -> list[Move]:
+    """A dry run reports just what a real one would do, since both follow one plan."""
+    if dry_run or not os.path.isdir(vault.root):
+        return _plan(vault)
+    with writing.locked(vault):
+        moves = _plan(vault)
+        # Rows first: once a session has moved, running this again would no longer find it.
+        going = [move for move in moves if move.goes and move.kind == "session"]
+        for path in {move.row_in for move in going} - {""}:
+            _archive_rows(vault, path, [move.name for move in going if move.row_in == path])
+        meta.set_statuses(vault, {move.name: "archived" for move in going})
+        return [_carry_out(vault, move) if move.goes else move for move in moves]
+
+
+def _plan(vault: Vault) -> list[Move]:
+    sessions = sorted(catalog.sessions(vault))
+    moves = list(_session_moves(vault, [each for each in sessions if each.status == "done"]))
+    leaving = {move.name for move in moves if move.goes}
+    for project in catalog.projects(vault):
+        if project.status == "done":
+            keys = project.keys
+            staying = (each for each in sessions if each.thread not in leaving)
+            held_by = tuple(each for each in staying if fields.name_key(each.project) in keys)
+            moves.append(_move(vault, "project", PROJECTS, project.stem, ".md")._replace(held_by=held_by))
+    finished = (task for task in sorted(catalog.tasks(vault)) if queue.is_finished(vault, task))
+    return moves + [_move(vault, "task", TASKS, task.slug, ".md") for task in finished]
+
+
+def _session_moves(vault: Vault, done: list[Session]) -> Iterator[Move]:
+    projects = catalog.by_key(catalog.projects(vault, archived=True)) | catalog.by_key(
+        catalog.projects(vault)
+    )
+    open_rows: dict[str, set[str]] = {}
+    for session in done:
+        move = _move(vault, "session", vault.sessions, session.thread)
+        if project := projects.get(fields.name_key(session.project)):
+            if project.path not in open_rows:
+                rows = roster.rows(Document(files.read(project.path)))
+                open_rows[project.path] = {
+                    fields.name_key(row.thread) for row in rows if row.status != "archived"
+                }
+            if fields.name_key(session.thread) in open_rows[project.path]:
+                move = move._replace(row_in=project.path.removeprefix(vault.path("")))
+        yield move
+
+
+def _move(vault: Vault, kind: str, folder: str, name: str, suffix: str = "") -> Move:
+    target = f"{folder}/{ARCHIVE}/{name}{suffix}"
+    obstacle = f"{target} already exists" if os.path.lexists(vault.path(target)) else ""
+    return Move(kind, name, f"{folder}/{name}{suffix}", target, obstacle=obstacle)
+
+
+def _archive_rows(vault: Vault, project: str, threads: list[str]) -> None:
+    statuses = dict.fromkeys(threads, "archived")
+    writing.change(vault, vault.path(project), lambda text: roster.with_status(text, statuses))
+
+
+def _carry_out(vault: Vault, move: Move) -> Move:
+    """One note that cannot move does not keep the others from it."""
+    try:
+        if move.kind == "task" and catalog.task(vault, move.name).status != "done":
+            writing.set_fields(vault, vault.path(move.source), {"status": "done", "updated": fields.now()})
+        writing.move(vault, vault.path(move.source), vault.path(move.target))
+    except ClewError as error:
+        return move._replace(obstacle=str(error))
+    return move

@@ -1,0 +1,134 @@
+"""Setting a note's fields, with whatever each kind of note must keep in step."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from clew.errors import ClewError, DecisionNeeded, UsageError
+from clew.markdown.document import Document
+from clew.vault import catalog, changes, fields, lifecycle, projects, tasks, topics, writing
+from clew.vault.changes import Changes
+from clew.vault.registry import TASKS, Vault
+from clew.vault.resolve import Resolver
+
+LIST_FIELDS = ("aliases", "repos", "tags", "blocked_by")
+Values = dict[str, str]  # an empty value removes the field
+
+
+class Assigned(NamedTuple):
+    kind: str
+    name: str
+    path: str
+
+
+def assign(vault: Vault, name: str, values: Values) -> Assigned:
+    """`name` may say its kind, as in `task:fix-login`. Whatever can be refused is refused before any write."""
+    with writing.locked(vault):
+        kind, name = _identify(vault, name)
+        changes.with_fields("", _typed(values))
+        return Assigned(kind, name, KINDS[kind](vault, name, dict(values)))
+
+
+def _identify(vault: Vault, name: str) -> tuple[str, str]:
+    kind, _, rest = name.partition(":")
+    if kind in KINDS and rest:
+        return kind, rest
+    session, task = catalog.find_session(vault, name), catalog.find_task(vault, name)
+    found = {
+        "session": session,
+        "task": None
+        if session and task and session.task == task.slug
+        else task,  # its session owns the state
+        "project": catalog.find_project(vault, name),
+    }
+    kinds = [kind for kind, note in found.items() if note]
+    if len(kinds) > 1:
+        options = " or ".join(f"{kind}:{name}" for kind in kinds)
+        raise DecisionNeeded(f"{len(kinds)} notes are named {name}. Which do you mean, {options}?")
+    return kinds[0] if kinds else "note", name
+
+
+def _typed(values: Values) -> dict[str, str | list[str] | None]:
+    if "updated" in values and fields.parse_date(values["updated"]) is None:
+        raise UsageError(f"updated must be a date such as {fields.now()}, not {values['updated']!r}")
+    for key in ("thread", "type", "task", "session"):
+        if key in values:
+            raise UsageError(f"{key} says what the note is, and cannot be set")
+    return {
+        key: (
+            [part.strip() for part in value.strip("[]").split(",") if part.strip()]
+            if key in LIST_FIELDS
+            else value
+        )
+        or None
+        for key, value in values.items()
+    }
+
+
+def _session(vault: Vault, name: str, values: Values) -> str:
+    status = fields.check_status(values.pop("status"), tuple(fields.GLYPHS)) if "status" in values else ""
+    if "project" in values:
+        lifecycle.reassign(vault, name, values.pop("project"))
+    goal = values.pop("goal", None)
+    return lifecycle.save(vault, name, Changes(goal=goal, fields=_typed(values)), status).path
+
+
+def _task(vault: Vault, name: str, values: Values) -> str:
+    task = catalog.task(vault, name)
+    new = {"updated": fields.now(), **_typed(values)}
+    if "status" in values:
+        new["status"] = tasks.checked_status(vault, task, values["status"])
+    if values.get("project"):
+        new["project"] = (project := projects.choose(vault, values["project"])) and project.name
+    if blockers := new.get("blocked_by"):
+        new["blocked_by"] = tasks.checked_blockers(vault, task.slug, blockers)
+    writing.change(vault, task.path, lambda text: changes.with_fields(text, new))
+    if task.archived and new.get("status", "done") != "done":
+        writing.move(vault, task.path, vault.path(TASKS, f"{task.slug}.md"))
+    return catalog.task(vault, task.slug).path
+
+
+def _project(vault: Vault, name: str, values: Values) -> str:
+    project, status = catalog.project(vault, name), values.pop("status", None)
+    new = {"updated": fields.today(), **_typed(values)}
+    if values.get("moc"):
+        new["moc"] = topics.moc_link(vault, values["moc"])
+    if status is not None:
+        project = projects.set_status(vault, name, status)
+
+    def alter(text: str) -> str:
+        text = changes.with_fields(text, new)
+        return writing.with_alias(text, project.name) if "aliases" in new else text
+
+    writing.change(vault, project.path, alter)
+    return project.path
+
+
+def _note(vault: Vault, name: str, values: Values) -> str:
+    found = Resolver(vault).find(name)
+    if not found or not found.endswith(".md"):
+        raise ClewError(f"no session, task, project or note is named {name}")
+    path = vault.path(found)
+    # Reached by a path or an alias, a note of one of those kinds must still go by its own rules.
+    for archived in (False, True):
+        for listed, setter in (
+            (catalog.sessions, _session),
+            (catalog.tasks, _task),
+            (catalog.projects, _project),
+        ):
+            if own_name := next((each[0] for each in listed(vault, archived) if each.path == path), None):
+                return setter(vault, own_name, values)
+
+    def alter(text: str) -> str:
+        touched = {"updated": fields.today()} if Document(text).front.get("updated") else {}
+        return changes.with_fields(text, {**touched, **_typed(values)})
+
+    writing.change(vault, path, alter)
+    return path
+
+
+KINDS: dict[str, Callable[[Vault, str, Values], str]] = {
+    "session": _session,
+    "task": _task,
+    "project": _project,
+    "note": _note,
+}

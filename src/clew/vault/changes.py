@@ -1,0 +1,126 @@
+"""What one save does to the text of a session's note."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from clew.errors import ClewError
+from clew.markdown import edit
+from clew.markdown.document import Document, Span
+from clew.text import one_line, shorten
+from clew.vault import bookmark, fields, sessions
+from clew.vault.sessions import BOOKMARK, DECISIONS, EVIDENCE, GIT_STATE, LOG, PINNED, SPINE, GitRow
+from clew.vault.writing import clean, clean_line, unlinked
+
+GIT_HEAD = edit.table_head(("Repo", "Branch / worktree", "PR", "State"))
+_TIMESTAMP = re.compile(r"(?:\d{4}-\d\d-\d\d[ T]?)?(?:\d\d:\d\d )?")
+
+
+class Changes(NamedTuple):
+    """What is None or empty stays as it is."""
+
+    last: str | None = None
+    next: str | None = None
+    open: str | None = None
+    goal: str | None = None
+    log: Sequence[str] = ()
+    pin: Sequence[str] = ()
+    decision: Sequence[str] = ()
+    git: Sequence[GitRow] = ()  # an empty cell keeps its value for as long as the branch is the same
+    evidence: Sequence[str] | None = None  # replaces the section
+    fields: Mapping[str, str | list[str] | None] = {}  # for the frontmatter; None removes one
+    corrections: Sequence[tuple[str, str]] = ()  # words of an entry, and its new text or none to remove it
+
+
+def apply(text: str, changes: Changes) -> str:
+    for words, replacement in changes.corrections:
+        text = _correct(text, words, clean(replacement))
+    if changes.goal is not None:
+        text = with_header(text, "Goal", goal_text(changes.goal))
+    said = {label: getattr(changes, label) for label in bookmark.LABELS}
+    said = {label: clean(value) for label, value in said.items() if value is not None}
+    text = bookmark.write(text, said, _after(BOOKMARK))
+    text = add_entries(text, PINNED, changes.pin)
+    if log := [edit.item(f"{fields.now()} {entry}") for entry in map(clean, changes.log) if entry]:
+        text = edit.append(text, LOG, "\n".join(log), _after(LOG))
+    text = add_entries(text, DECISIONS, changes.decision)
+    for row in changes.git:
+        text = _with_git_row(text, GitRow(*map(clean_line, row)))
+    if changes.evidence or (changes.evidence is not None and Document(text).section(EVIDENCE)):
+        lines = [edit.item(unlinked(line)) for line in map(clean_line, changes.evidence) if line]
+        text = edit.set_section(text, EVIDENCE, "\n".join(lines))
+    return with_fields(text, changes.fields)
+
+
+def with_fields(text: str, values: Mapping[str, str | list[str] | None]) -> str:
+    def cleaned(key: str, value: str) -> str:
+        # The name is what gives away a value such as that of `password`.
+        return clean_line(f"{key}: {value}").partition(":")[2].strip()
+
+    for key, value in values.items():
+        if value is not None:
+            value = cleaned(key, value) if isinstance(value, str) else [cleaned(key, each) for each in value]
+        text = edit.set_fields(text, {key: value})
+    return text
+
+
+def add_entries(text: str, title: str, entries: Sequence[str]) -> str:
+    """Add those that the section does not hold already."""
+    if not entries:
+        return text
+    known = {"", *map(one_line, sessions.entries(Document(text), title))}
+    new = [edit.item(entry) for entry in dict.fromkeys(map(clean, entries)) if one_line(entry) not in known]
+    return edit.append(text, title, "\n".join(new), _after(title)) if new else text
+
+
+def goal_text(goal: str) -> str:
+    """The goal shares its line with other bold labels, and must not pass for one."""
+    return re.sub(r"\*\*(?=\w+(?::\*\*|\*\*:))", r"\\*\\*", clean_line(goal))
+
+
+def with_header(text: str, label: str, value: str) -> str:
+    document = Document(text)
+    if span := sessions.header_value(document, label):
+        return edit.splice(text, *span, f" {value}".rstrip())
+    at = document.h1.body_start if document.h1 else document.body_start
+    return edit.splice_lines(text, at, at, f"**{label}:** {value}") if value else text
+
+
+def _after(title: str) -> tuple[str, ...]:
+    return SPINE[SPINE.index(title) + 1 :]
+
+
+def _correct(text: str, words: str, replacement: str) -> str:
+    document = Document(text)
+    wanted = one_line(words).casefold()
+    items = [item for title in (PINNED, LOG, DECISIONS) for item in document.items(document.section(title))]
+    holding = [item for item in items if wanted and wanted in one_line(item.text).casefold()]
+    whole = [item for item in holding if one_line(_TIMESTAMP.sub("", item.text, 1)).casefold() == wanted]
+    matches = whole[-1:] or holding
+    if not matches:
+        raise ClewError(f"no entry of Pinned, Work log or Decisions holds {words!r}; nothing was saved")
+    if len(matches) > 1:
+        listed = "".join(f"\n  {shorten(item.text, 120)}" for item in matches[:5])
+        raise ClewError(f"{len(matches)} entries hold {words!r}; quote more of the one you mean:{listed}")
+    item = matches[0]
+    stamp = item.text.removesuffix(_TIMESTAMP.sub("", item.text, 1))
+    is_stamped = _TIMESTAMP.sub("", replacement, 1) != replacement
+    new = replacement and edit.item(replacement if is_stamped else stamp + replacement)
+    return edit.splice_lines(text, item.start, item.end, new)
+
+
+def _with_git_row(text: str, new: GitRow) -> str:
+    document, section = edit.with_section(text, GIT_STATE, _after(GIT_STATE))
+    text = document.text
+    for row in sessions.git_rows(document):
+        old = GitRow(*row.cells)
+        if fields.name_key(old.repo.strip("`")) != fields.name_key(new.repo):
+            continue
+        if new.worktree in ("", old.worktree, *re.split(r"[\s`(),]+", old.worktree)):
+            new = old._replace(pr=new.pr or old.pr, state=new.state or old.state)
+        new = new._replace(repo=old.repo)
+        return text if new == old else edit.splice_lines(text, row.start, row.end, edit.row(new))
+    rows = [row for row in document.rows(Span(section.body_start, section.end)) if len(row.cells) == len(new)]
+    if rows:
+        return edit.splice_lines(text, rows[-1].end, rows[-1].end, edit.row(new))
+    return edit.append_block(text, GIT_STATE, f"{GIT_HEAD}\n{edit.row(new)}")

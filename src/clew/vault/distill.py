@@ -1,0 +1,147 @@
+"""Moving what lasts out of a session, to its project or to a note under a MOC."""
+
+import os
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from clew import files
+from clew.errors import ClewError, UsageError
+from clew.markdown import edit
+from clew.markdown.document import Document, Item
+from clew.vault import catalog, changes, fields, projects, sessions, topics, writing
+from clew.vault.catalog import Project, Session
+from clew.vault.registry import Vault
+from clew.vault.sessions import DECISIONS, LOG, PINNED, POINTER, Note
+
+COLLAPSED_FILE = "_collapsed.md"
+Numbers = Sequence[int] | None  # from 1, among a section's entries that are not pointers; None is all
+
+
+class Target(NamedTuple):
+    note: str = ""  # a project or note; by default the session's project
+    moc: str = ""  # the MOC that lists the note, which is made if there is none of that name
+    pinned: bool = False  # a project's Pinned rather than its Decisions
+
+
+class Checkpoint(NamedTuple):
+    target: str
+    collapsed: int
+    kept_in: str
+    lines: int
+
+
+def undistilled(note: Note) -> list[str]:
+    """The decisions that only this session holds, those marked in its log included."""
+    marked = [entry for entry in note.log if "**DECISION" in entry]
+    return [entry for entry in (*note.decisions, *marked) if not _is_pointer(entry)]
+
+
+def undistilled_of_project(project: Project) -> list[str]:
+    document = Document(files.read(project.path))
+    held = [entry for title in (PINNED, DECISIONS) for entry in sessions.entries(document, title)]
+    return [writing.clean_line(entry[:10_000]) for entry in held if not _is_pointer(entry)]
+
+
+def candidates(document: Document, title: str) -> list[Item]:
+    return [item for item in document.items(document.section(title)) if not _is_pointer(item.text)]
+
+
+def checkpoint(
+    vault: Vault, thread: str, summary: str, log: Numbers, decisions: Numbers, target: Target
+) -> Checkpoint:
+    """Write the summary to the target, keep the entries beside the session, and only then collapse them."""
+    if not (summary := writing.clean(summary)):
+        raise UsageError("--summary must say what should outlast the session")
+    with writing.locked(vault):
+        session = catalog.session(vault, thread)
+        kept_in = os.path.join(os.path.dirname(session.path), COLLAPSED_FILE)
+        document = Document(files.read(session.path))
+        # The same command again must finish its work, and not take the entries that now have those numbers.
+        request = _request_mark(summary, log, decisions, target)
+        chosen = _kept(kept_in, request)
+        if is_new := chosen is None:
+            chosen = {LOG: _chosen(document, LOG, log), DECISIONS: _chosen(document, DECISIONS, decisions)}
+            if not any(chosen.values()):
+                raise UsageError("choose entries with --log or --decision; `clew checkpoint` numbers them")
+        path, link = _write_target(vault, session, summary, target)
+        if is_new:
+            writing.change(
+                vault, kept_in, lambda text: _with_kept(text, session, request, link, chosen), True
+            )
+        writing.change(vault, session.path, lambda text: _collapsed(text, chosen, link))
+        return Checkpoint(path, sum(map(len, chosen.values())), kept_in, catalog.session(vault, thread).lines)
+
+
+def _is_pointer(entry: str) -> bool:
+    return f"{POINTER} [[" in entry
+
+
+def _chosen(document: Document, title: str, numbers: Numbers) -> list[str]:
+    items = candidates(document, title)
+    if numbers is None:
+        return [item.text for item in items]
+    if beyond := [number for number in numbers if not 1 <= number <= len(items)]:
+        raise UsageError(f"{title} has no entry {beyond[0]}; `clew checkpoint` numbers its {len(items)}")
+    return [items[number - 1].text for number in sorted(set(numbers))]
+
+
+def _write_target(vault: Vault, session: Session, summary: str, target: Target) -> tuple[str, str]:
+    """The target's path, and a link that resolves to it."""
+    if not (name := target.note or session.project):
+        raise ClewError(f"{session.thread} has no project; name a target with --to NOTE --moc TOPIC")
+    if target.moc and not target.note:
+        raise UsageError("--moc needs --to, with the title of the note that it should list")
+    entry = f"{summary} (from [[{session.thread}]])"
+    writing.change(vault, session.path, lambda text: writing.with_alias(text, session.thread))
+    if project := catalog.find_project(vault, name):
+        title = PINNED if target.pinned else DECISIONS
+
+        def alter(text: str) -> str:
+            text = changes.add_entries(writing.with_alias(text, project.name), title, [entry])
+            return edit.set_fields(text, {"updated": fields.today()})
+
+        writing.change(vault, project.path, alter)
+        return project.path, projects.link(catalog.project(vault, name))
+    if target.pinned:
+        raise UsageError(f"--pinned is for projects, and there is none named {name}")
+    return topics.add_to(vault, name, target.moc, entry)
+
+
+def _request_mark(summary: str, log: Numbers, decisions: Numbers, target: Target) -> str:
+    import hashlib
+
+    return hashlib.sha256(repr((summary, log, decisions, target)).encode()).hexdigest()[:8]
+
+
+def _kept(path: str, request: str) -> dict[str, list[str]] | None:
+    document = Document(files.read_if_present(path) or "")
+    for block in document.sections:
+        if block.title.endswith(f"({request})"):
+            parts = [part for part in document.sections if block.start < part.start < block.end]
+            return {part.title: [item.text for item in document.items(part)] for part in parts}
+    return None
+
+
+def _with_kept(text: str, session: Session, request: str, link: str, chosen: dict[str, list[str]]) -> str:
+    text = text or f"# Entries collapsed from [[{session.thread}]]\n"
+    lines = ["", f"## {fields.now()} → {link} ({request})"]
+    for title, entries in chosen.items():
+        lines += [f"### {title}", *map(edit.item, entries)] if entries else []
+    return edit.splice_lines(text, len(text), len(text), "\n".join(lines))
+
+
+def _collapsed(text: str, chosen: dict[str, list[str]], link: str) -> str:
+    """Entries are found again by their text, since an editor may have moved them."""
+    before = text
+    for title, entries in chosen.items():
+        document, wanted, items = Document(text), [entry.split() for entry in entries], []
+        for item in candidates(document, title):
+            if item.text.split() in wanted:
+                wanted.remove(item.text.split())
+                items.append(item)
+        pointer = f"- {POINTER} {link}"
+        for item in reversed(items):
+            follows_pointer = text[: item.start].rstrip().endswith(pointer)
+            new = pointer if item is items[0] and not follows_pointer else ""
+            text = edit.splice_lines(text, item.start, item.end, new)
+    return text if text == before else edit.set_fields(text, {"updated": fields.now()})

@@ -1,0 +1,89 @@
+"""Which tasks are ready, and what the others wait for."""
+
+from typing import NamedTuple
+
+from clew.vault import catalog, fields
+from clew.vault.catalog import Task
+from clew.vault.registry import Vault
+
+WAITING = ("next", "backlog")
+
+
+class Blocked(NamedTuple):
+    task: Task
+    blockers: list[str]
+
+
+class Queue(NamedTuple):
+    ready: list[Task]
+    blocked: list[Blocked]
+
+
+def order(task: Task) -> tuple[int, float, str]:
+    return WAITING.index(task.status), task.updated, task.slug
+
+
+def load(vault: Vault, tasks: list[Task] | None = None) -> Queue:
+    tasks = catalog.tasks(vault) if tasks is None else tasks
+    waiting = [task for task in tasks if task.status in WAITING]
+    waiting.sort(key=order)
+    finished = _finished(vault, tasks, {name for task in waiting for name in task.blocked_by})
+    queue = Queue([], [])
+    for task in waiting:
+        if names := [name for name in task.blocked_by if name not in finished]:
+            queue.blocked.append(Blocked(task, names))
+        else:
+            queue.ready.append(task)
+    return queue
+
+
+def blockers(vault: Vault, task: Task) -> list[str]:
+    """Those of its blockers that are not finished."""
+    finished = _finished(vault, catalog.tasks(vault), set(task.blocked_by)) if task.blocked_by else set()
+    return [name for name in task.blocked_by if name not in finished]
+
+
+def is_finished(vault: Vault, task: Task) -> bool:
+    """Its session owns a promoted task's state, and may have been marked done in an editor."""
+    if task.archived or task.status == "done":
+        return True
+    session = catalog.find_session(vault, task.session) if task.status == "active" and task.session else None
+    return bool(session and session.status == "done")
+
+
+def cycles(tasks: list[Task]) -> list[list[str]]:
+    """Rings of unfinished tasks that wait for each other. Each starts and ends with the same slug."""
+    from graphlib import CycleError, TopologicalSorter
+
+    slugs = {
+        fields.name_key(task.slug): task.slug for task in tasks if task.status != "done" and task.blocked_by
+    }
+    graph = {
+        task.slug: [slugs[key] for key in map(fields.name_key, task.blocked_by) if key in slugs]
+        for task in sorted(tasks)
+        if task.status != "done" and task.blocked_by
+    }
+    found = []
+    while True:
+        try:
+            TopologicalSorter(graph).prepare()
+        except CycleError as error:
+            ring: list[str] = error.args[1][::-1]
+            found.append(ring)
+            graph[ring[0]] = [slug for slug in graph[ring[0]] if slug != ring[1]]
+        else:
+            return found
+
+
+def _finished(vault: Vault, tasks: list[Task], names: set[str]) -> set[str]:
+    """A name that no task has is not among them: that may be a slip, which `doctor` reports."""
+    if not names:
+        return set()
+    live = {fields.name_key(task.slug): task for task in tasks}
+    keys = {name: fields.name_key(name) for name in names}
+    archived = set() if all(key in live for key in keys.values()) else catalog.archived_task_keys(vault)
+    return {
+        name
+        for name, key in keys.items()
+        if (is_finished(vault, live[key]) if key in live else key in archived)
+    }

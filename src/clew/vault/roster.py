@@ -1,0 +1,75 @@
+"""A project's list of its sessions, with rows such as `- [[fix-login]] — Stop the 401 (status: active)`."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from clew.markdown import edit
+from clew.markdown.document import Document
+from clew.text import shorten
+from clew.vault import fields, writing
+
+SESSIONS = "Sessions"
+_STATUS = re.compile(r"(?i)\((?:status: *|[^()\n]*, *)?(active|parked|done|archived)\)(?!.*\([^()]*\))")
+
+
+class Row(NamedTuple):
+    thread: str
+    status: str
+    start: int  # of the status word
+    end: int
+
+
+def rows(document: Document) -> list[Row]:
+    """A row is a line that ends in a status, and it speaks of the first note that it links to."""
+    found, line_end = [], 0
+    for link in document.links():
+        if link.start < max(line_end, document.body_start):
+            continue
+        line_end = document.line_end(link.start)
+        if status := _STATUS.search(document.text, link.end, line_end):
+            thread = link.target.removesuffix(".md").removesuffix("/_index").rpartition("/")[2]
+            found.append(Row(thread, status[1].lower(), *status.span(1)))
+    return found
+
+
+def rows_of(document: Document, thread: str) -> list[Row]:
+    return [row for row in rows(document) if fields.name_key(row.thread) == fields.name_key(thread)]
+
+
+def with_status(text: str, statuses: Mapping[str, str]) -> str:
+    """Set the status in the rows of those threads."""
+    wanted = {fields.name_key(thread): status for thread, status in statuses.items()}
+    for row in reversed(rows(Document(text))):
+        if (status := wanted.get(fields.name_key(row.thread), row.status)) != row.status:
+            text = edit.splice(text, row.start, row.end, status)
+    return text
+
+
+def with_row(text: str, thread: str, summary: str, status: str, on_top: bool = False) -> str:
+    """See to it that the session has a row, with that status."""
+    document = Document(text)
+    if rows_of(document, thread):
+        return with_status(text, {thread: status})
+    document, section = edit.with_section(text, SESSIONS, before=("Pinned", "Decisions"))
+    for item in document.items(section):
+        links = document.links(item)
+        if links and fields.name_key(links[0].target) == fields.name_key(thread):  # a row without a status
+            start = links[0].end
+            end = start + len(document.text[start : document.line_end(start)].rstrip())
+            return edit.splice(document.text, end, end, f" (status: {status})")
+    said = writing.unlinked(shorten(summary, 200))
+    line = f"- [[{thread}]]{said and f' — {said}'} (status: {status})"
+    if not on_top:
+        return edit.append(document.text, SESSIONS, line)
+    # Right above a paragraph, the row would draw it into the list.
+    below = document.text[section.body_start : document.line_end(section.body_start)].strip()
+    gap = "\n" if below and not below.startswith(("- ", "* ", "#")) else ""
+    return edit.splice_lines(document.text, section.body_start, section.body_start, line + gap)
+
+
+def without_row(text: str, thread: str) -> str:
+    document = Document(text)
+    for row in reversed(rows_of(document, thread)):
+        text = edit.splice(text, document.line_start(row.start), document.line_end(row.start), "")
+    return text

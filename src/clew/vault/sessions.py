@@ -1,0 +1,139 @@
+"""What a session's note says. Notes that have not changed come from the index."""
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from clew import index
+from clew.errors import ClewError
+from clew.vault import catalog
+from clew.vault.catalog import Session
+from clew.vault.registry import Vault
+
+if TYPE_CHECKING:
+    from clew.markdown.document import Document, Row, Span
+
+BOOKMARK, PINNED, LOG, DECISIONS, GIT_STATE, EVIDENCE = SPINE = (
+    "Bookmark",
+    "Pinned",
+    "Work log",
+    "Decisions",
+    "Git state",
+    "Evidence",
+)
+POINTER = "→ promoted to"
+
+
+class GitRow(NamedTuple):
+    repo: str
+    worktree: str  # the branch, or a worktree's path
+    pr: str = ""
+    state: str = ""
+
+
+class Overview(NamedTuple):
+    session: Session
+    goal: str
+    next: str
+    git: list[GitRow]
+
+
+class Note(NamedTuple):
+    session: Session
+    git: list[GitRow]
+    goal: str
+    last: str
+    next: str
+    open: str
+    finished: bool  # whether the bookmark says so
+    pinned: list[str]
+    log: list[str]
+    decisions: list[str]
+    evidence: list[str]
+    fields: dict[str, str]
+    resumable: str  # the Bookmark and Pinned sections as they are written
+
+
+def read(vault: Vault, thread: str) -> Note:
+    session = catalog.session(vault, thread)
+    for _, (git, *rest) in _facts(_note_facts, vault, [session]):
+        return Note(session, [GitRow(*row) for row in git], *rest)
+    raise ClewError(f"{session.path} moved while it was being read; try again")
+
+
+def overviews(vault: Vault, sessions: Sequence[Session]) -> list[Overview]:
+    found = _facts(_overview_facts, vault, sessions)
+    return [Overview(each, goal, step, [GitRow(*row) for row in git]) for each, (goal, step, git) in found]
+
+
+def git_rows(document: "Document") -> "list[Row]":
+    rows = document.rows(document.section(GIT_STATE))
+    return [
+        row for row in rows if len(row.cells) == len(GitRow._fields) and not row.is_head and any(row.cells)
+    ]
+
+
+def header_value(document: "Document", label: str) -> "Span | None":
+    """Where the value of `**Goal:**` or the like lies, in the lines above the first section."""
+    from clew.markdown.document import Span
+
+    end = next((section.start for section in document.sections if section.level > 1), len(document.text))
+    pattern = rf"(?im)\*\*{label}(?::\*\*|\*\*:)(.*?)(?=(?<![ \t])[ \t]*+(?:\*\*\w+(?::\*\*|\*\*:)|\r?$))"
+    found = re.compile(pattern).search(document.text, document.body_start, end)
+    return Span(*found.span(1)) if found else None
+
+
+def goal_of(document: "Document") -> str:
+    span = header_value(document, "Goal")
+    return document.text[span.start : span.end].strip().replace("\\*", "*") if span else ""
+
+
+def entries(document: "Document", title: str) -> list[str]:
+    """A section's list items, and its other lines, since not everybody writes lists."""
+    section = document.section(title)
+    if not section:
+        return []
+    found: list[str] = []
+    position = section.body_start
+    for item in document.items(section):
+        found += [*document.text[position : item.start].splitlines(), item.text]
+        position = item.end
+    found += document.text[position : section.end].splitlines()
+    return [entry.strip() for entry in found if entry.strip()]
+
+
+def _facts(
+    parse: Callable[[index.File], Any], vault: Vault, sessions: Sequence[Session]
+) -> list[tuple[Session, Any]]:
+    folder = os.path.join(vault.path(vault.sessions), "")
+    named = {session.path.removeprefix(folder): session for session in sessions}
+    return [(named[name], facts) for name, facts in index.facts(parse, folder, named).items()]
+
+
+def _overview_facts(file: index.File) -> tuple[Any, ...]:
+    from clew.markdown.document import Document
+    from clew.vault import bookmark
+
+    document = Document(file.text)
+    return goal_of(document), bookmark.read(document)[1], [row.cells for row in git_rows(document)]
+
+
+def _note_facts(file: index.File) -> tuple[Any, ...]:
+    from clew.markdown.document import Document
+    from clew.vault import bookmark
+
+    document = Document(file.text)
+    last, next_step, still_open = bookmark.read(document)
+    resumable = sorted(filter(None, map(document.section, (BOOKMARK, PINNED))), key=lambda each: each.start)
+    return (
+        [row.cells for row in git_rows(document)],
+        goal_of(document),
+        last,
+        next_step,
+        still_open,
+        bookmark.is_finished(next_step, still_open),
+        *(entries(document, title) for title in (PINNED, LOG, DECISIONS, EVIDENCE)),
+        {key: document.front.get(key) for key in document.front.fields},
+        "\n\n".join(f"## {section.title}\n{document.body(section)}".rstrip() for section in resumable),
+    )
