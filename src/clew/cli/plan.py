@@ -164,12 +164,3 @@ def _aligned(facts: dict[str, Any], width: int) -> list[str]:
         if value
     }
     return [f"  {key + ':':<{width}}{value}" for key, value in spelled.items()]
-
-
-def __getattr__(name: str) -> Any:
-    """The commands that write are kept apart, since they import what a listing cannot wait for."""
-    if name.partition("_")[2] not in ("add", "set", "rm"):
-        raise AttributeError(name)
-    from clew.cli import planning
-
-    return getattr(planning, name)

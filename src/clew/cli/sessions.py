@@ -38,7 +38,8 @@ def run_sessions(args: Namespace, here: Here) -> Reply:
 
 
 def _picker(here: Here) -> Reply:
-    pickers = [picker.pick(here.registry, vault) for vault in here.vaults]
+    vaults = here.vaults if here.bounded else here.registry.vaults  # as in vaultmem, -v does not narrow it
+    pickers = [picker.pick(here.registry, vault) for vault in vaults]
     listed = "\n".join(f"{each.vault.label}: {picker.line(each)}" for each in pickers if each.choices)
     lines = [f"Sessions — {listed or 'none yet'}", "→ resume #, new <name>, or skip"]
     lines += _grooming_due(here, {each.vault: each.sessions for each in pickers})
@@ -61,12 +62,19 @@ def _every_session(here: Here, limit: int | None) -> Reply:
     return Reply("\n".join(lines) or "Sessions — none yet", [_data(*pair) for pair in listed])
 
 
+def _named(here: Here, given: str | None) -> tuple[Vault, Session]:
+    """By its thread, or by a conversation's id; with neither, the caller's."""
+    vault = holder(here, catalog.find_session, given) if given else here.vault
+    found = catalog.find_session(vault, given) if given else None
+    return vault, found or catalog.session(vault, here.thread(given))
+
+
 def _data(vault: Vault, session: Session) -> dict[str, Any]:
     return {"vault": vault.id, **session._asdict()}
 
 
-def _grooming_due(here: Here, known: dict[Vault, list[Session]]) -> list[str]:
-    counted = ((vault.label, triage.counts(here.registry, vault, known.get(vault))) for vault in here.vaults)
+def _grooming_due(here: Here, listed: dict[Vault, list[Session]]) -> list[str]:
+    counted = ((vault.label, triage.counts(here.registry, vault, each)) for vault, each in listed.items())
     due = " · ".join(f"{label}: {counts}" for label, counts in counted if counts)
     return [f"⚠ {due} — run `clew groom`"] if due else []
 
@@ -76,9 +84,8 @@ def configure_bookmark(parser: ArgumentParser) -> None:
 
 
 def run_bookmark(args: Namespace, here: Here) -> Reply:
-    thread = args.thread or ""
-    vault = holder(here, catalog.find_session, thread) if thread else here.vault
-    note = sessions.read(vault, thread if catalog.find_session(vault, thread) else here.thread(thread))
+    vault, session = _named(here, args.thread)
+    note = sessions.read(vault, session.thread)
     said = {name: getattr(note, name) for name in ("goal", "last", "next", "open", "pinned", "finished")}
     return Reply(
         f"▸ Bookmark: {note.session.thread}\n{note.resumable}".rstrip(), _data(vault, note.session) | said
@@ -94,8 +101,8 @@ def run_worktrees(args: Namespace, here: Here) -> Reply:
     if args.format not in ("cli", "json"):
         raise ClewError("--format wants cli|json")
     if args.thread:
-        vault = holder(here, catalog.find_session, args.thread)
-        wanted = {vault: [catalog.session(vault, args.thread)]}
+        vault, session = _named(here, args.thread)
+        wanted = {vault: [session]}
     else:
         wanted = {
             vault: [s for s in catalog.sessions(vault) if s.status == "active"] for vault in here.vaults
@@ -118,7 +125,7 @@ def run_status(args: Namespace, here: Here) -> Reply:
         return Reply()
     indexed = len(agent_index.rows(primary))
     topics = [moc.name.removeprefix("MOC - ") for moc in agent_index.mocs(primary)]
-    due = _grooming_due(here, {})
+    due = _grooming_due(here, {vault: catalog.sessions(vault) for vault in here.vaults})
     lines = [
         f"{_program()}: {indexed} indexed notes · MOCs: {', '.join(topics) or 'none'}",
         "  reflex: before working something out again, look for it with `clew search WORDS`",

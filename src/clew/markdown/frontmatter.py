@@ -7,6 +7,7 @@ MAX_CHARACTERS = 64_000
 
 _OPENING = re.compile(r"\ufeff?\s*?^---[ \t]*\r?\n|\ufeff---[ \t]*\r?\n", re.M)
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)", re.M)
+_BODY = re.compile(r"^(?:[ \t\r]*$|#+ )", re.M)  # where a block that is never closed was meant to end
 _KEY = re.compile(r"""^(["']?)(\w[^:\r\n"']{0,99}?)\1[ \t]*:(?!//)""", re.M)
 _WIKILINK = re.compile(r"\[\[[^\[\]\n]+\]\]")
 # YAML would read an unquoted [[link]] as nested lists, so its punctuation is hidden in private characters.
@@ -47,6 +48,8 @@ def bounds(text: str) -> tuple[int, int, int]:
     opening = _OPENING.match(text)
     if opening and (closing := _CLOSING.search(text, opening.end())):
         return opening.end(), closing.start(), closing.end()
+    if opening and _KEY.match(text, opening.end()) and (body := _BODY.search(text, opening.end())):
+        return opening.end(), body.start(), body.start()
     return 0, 0, int(text.startswith("\ufeff"))
 
 
@@ -55,8 +58,7 @@ def read(text: str) -> Frontmatter:
     if "\0" in text[:100]:
         return Frontmatter({}, 0, body_start, "the file is not UTF-8 text; save it as UTF-8")
     if not end:
-        unclosed = (opening := _OPENING.match(text)) and _KEY.match(text, opening.end())
-        return Frontmatter({}, 0, body_start, "the frontmatter has no closing ---" if unclosed else "")
+        return Frontmatter({}, 0, body_start)
     if end - start > MAX_CHARACTERS:
         return Frontmatter({}, 0, body_start, f"the frontmatter is over {MAX_CHARACTERS:,} characters long")
 
@@ -76,6 +78,8 @@ def read(text: str) -> Frontmatter:
         first_line = source.partition("\n")[0].rstrip()
         value, length = parsed or (first_line.strip(), len(first_line))
         fields.setdefault(key[2].lower(), Field(value, key.start(), key.end(), key.end() + length))
+    if end == body_start:
+        return Frontmatter(fields, end, body_start, "the frontmatter has no closing ---")
     if not faults:
         return Frontmatter(fields, end, body_start)
     line = text.count("\n", 0, faults[0][0]) + 1

@@ -4,7 +4,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from clew.errors import ClewError, DecisionNeeded, UsageError
+from clew.markdown import frontmatter
 from clew.markdown.document import Document
+from clew.text import one_line
 from clew.vault import catalog, changes, fields, lifecycle, projects, tasks, topics, writing
 from clew.vault.changes import Changes
 from clew.vault.registry import TASKS, Vault
@@ -53,15 +55,12 @@ def _typed(values: Values) -> dict[str, str | list[str] | None]:
     for key in ("thread", "type", "task", "session"):
         if key in values:
             raise UsageError(f"{key} says what the note is, and cannot be set")
-    return {
-        key: (
-            [part.strip() for part in value.strip("[]").split(",") if part.strip()]
-            if key in LIST_FIELDS
-            else value
-        )
-        or None
-        for key, value in values.items()
-    }
+    return {key: (_as_list(value) if key in LIST_FIELDS else value) or None for key, value in values.items()}
+
+
+def _as_list(value: str) -> list[str]:
+    """`a,b`, `[a, b]` and `[[a]], [[b]]` mean here what they would in the note."""
+    return frontmatter.read(f"---\nlist: {one_line(value)}\n---\n").get_list("list")
 
 
 def _session(vault: Vault, name: str, values: Values) -> str:

@@ -7,11 +7,11 @@ from contextlib import contextmanager
 from clew import files
 from clew.errors import ClewError
 from clew.markdown import edit
-from clew.markdown.document import Document
+from clew.markdown.document import Document, link_target
 from clew.redact import redact
 from clew.text import one_line, size
 from clew.vault import fields, scaffold
-from clew.vault.registry import Vault
+from clew.vault.registry import PROJECTS, TASKS, Vault
 from clew.vault.resolve import Resolver
 
 MAX_ENTRY_BYTES = 100_000
@@ -79,13 +79,19 @@ def unlinked(text: str) -> str:
 
 
 def link_if_resolves(vault: Vault, names: list[str]) -> list[str]:
-    """Each name as a link where a note answers to it, and else as plain text."""
-    if not names:
-        return []
+    """Each name as a link where a note about it exists, and else as plain text."""
     resolver = Resolver(vault)
-    names = [name.removeprefix("[[").removesuffix("]]") for name in names]
-    is_safe = frozenset('[]"$`').isdisjoint
-    return [f"[[{name}]]" if is_safe(name) and resolver.find(name) else unlinked(name) for name in names]
+    work = (
+        f"{vault.sessions}/",
+        f"{TASKS}/",
+        f"{PROJECTS}/",
+    )  # which may share a repository's name by chance
+
+    def spelled(name: str) -> str:
+        found = resolver.find(link_target(name)) if frozenset("[]").isdisjoint(name) else None
+        return f"[[{name}]]" if found and not found.startswith(work) else unlinked(name)
+
+    return [spelled(name.removeprefix("[[").removesuffix("]]")) for name in names]
 
 
 def with_glyph(text: str, status: str, name: str) -> str:
