@@ -1,7 +1,7 @@
 """Taking credentials and other private text out, while hashes, paths and error strings stay whole."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from clew.sensitive import CREDENTIALS, PRIVATE, TOKEN_RUN, TOKENS, Rule
@@ -11,6 +11,8 @@ Cues = list[tuple[str, Rule]]
 
 # After a match that was a false alarm, the search goes on inside it, unless it was longer than this.
 _LOOK_INSIDE = 200
+# A replacement can bare a secret that was glued to it. A limit keeps a chain of those from taking for ever.
+_PASSES = 8
 _TOKEN_CHARACTERS = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 _SHAPE = bytes.maketrans(_TOKEN_CHARACTERS, b"x" * len(_TOKEN_CHARACTERS))
 _RUN = b"x" * TOKEN_RUN
@@ -28,13 +30,12 @@ class Finding(NamedTuple):
 
 def redact(text: str) -> str:
     """The text without credentials."""
-    return _replaced(text, _credentials(text))
+    return _cleaned(text, _credentials)
 
 
 def scrub(text: str) -> str:
     """For plaintext bound for git: also without private hosts, connection strings, home paths and e-mail."""
-    text = redact(text)
-    return _replaced(text, _private(text))
+    return _cleaned(text, lambda text: _credentials(text) or _private(text))
 
 
 def findings(text: str) -> list[Finding]:
@@ -93,10 +94,17 @@ def _merged(hits: list[Hit]) -> list[Hit]:
     return merged
 
 
+def _cleaned(text: str, find: Callable[[str], list[Hit]]) -> str:
+    for _ in range(_PASSES):
+        if not (hits := find(text)):
+            break
+        text = _replaced(text, hits)
+    return text
+
+
 def _replaced(text: str, hits: list[Hit]) -> str:
-    if not hits:
-        return text
-    pieces, at = [], 0
+    pieces: list[str] = []
+    at = 0
     for start, end, rule in _merged(hits):
         pieces += text[at:start], rule.replacement
         at = end

@@ -8,6 +8,8 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from clew.lookalikes import is_assigned, is_generated, is_literal, is_opaque, is_private_host, is_told
+
 MARK = "[REDACTED]"
 
 
@@ -15,7 +17,6 @@ class Rule(NamedTuple):
     kind: str
     cues: tuple[str, ...]  # the pattern is compiled and run only on text that holds one of these
     pattern: str  # its group `value` is replaced
-    # Given the matched text's source in its own case, says whether the match is the real thing.
     confirm: Callable[[str, re.Match[str]], bool] | None = None
     replacement: str = MARK
 
@@ -24,109 +25,10 @@ def _token(kind: str, prefixes: str, body: str = r"[\w-]{20,}") -> list[Rule]:
     # A token may follow an escape, as in JSON's `\n` or a URL's `%3D`, but not be the tail of a word.
     start = r"(?:(?<![A-Za-z0-9]{0})|(?<=\\[nrt]{0})|(?<=%\w\w{0}))"
     return [
-        Rule(kind, (prefix,), f"(?P<value>{literal}{start.format(literal)}{body})", _is_generated)
+        Rule(kind, (prefix,), f"(?P<value>{literal}{start.format(literal)}{body})", is_generated)
         for prefix in prefixes.split()
         for literal in [prefix.replace(".", r"\.")]
     ]
-
-
-def _is_generated(text: str, match: re.Match[str]) -> bool:
-    """Tells a token from a name with the same prefix, such as sk-learn-compatible-wrapper."""
-    return not re.fullmatch(r"(?:(?:[a-z]{1,19}|[A-Z]{1,15})\d{0,4}(?:[-_.]++|$))++", match["value"])
-
-
-def _is_literal(text: str, match: re.Match[str]) -> bool:
-    """False for what stands in for a secret: $NAME, <name>, {name}, %s, ***, and the like."""
-    return not re.match(
-        r"\\?\$(?:[{(]|[A-Z_][A-Z\d_]*+(?![a-z])|[a-z_]+$|\d$)|[#$]?\{|<[\w -]+(?:>|$)|%(?:[s(]|\w+%$)|`"
-        r"|\[REDACTED|(?i:x+|your[-_ ][a-z_ -]+|redacted|[\w-]{0,16}(?:\.\.\.|…))$|\W*$",
-        text[slice(*match.span("value"))],
-    )
-
-
-def _is_random(value: str) -> bool:
-    """Letters and digits mixed, or cases that change too often for a camelCase name."""
-    if re.fullmatch(r"[A-Za-z]{24,}", value):
-        return len(re.findall("[a-z][A-Z]", value)) * 6 > len(value)
-    return len(value) >= 6 and bool(re.search(r"\d", value) and re.search("[A-Za-z]", value))
-
-
-def _is_opaque(text: str, match: re.Match[str]) -> bool:
-    value = text[slice(*match.span("value"))]
-    return _is_literal(text, match) and (_is_random(value) or value.endswith("="))
-
-
-def _is_told(text: str, match: re.Match[str]) -> bool:
-    """In a sentence, the word after "password is" is more often "wrong" than the password."""
-    value = match["value"]
-    plain = re.fullmatch(r"\W*[a-z]+(?:[-_./'][a-z]+)*\W*|\d{1,3}\W*|[~.]*/.*", value)
-    return _is_literal(text, match) and bool(match["quote"] in ("'", '"') or not plain)
-
-
-_NOT_VALUES = (
-    "str string bytes text int bool boolean number any object optional none null nil undefined true false "
-    "yes no required missing invalid incorrect wrong empty unset unknown hidden secret include omit inherit"
-)
-_CODE = r"[&*!@:]?[A-Za-z_$][\w$]*+(?:(?:\??\.|::|->)[A-Za-z_]\w{0,23}+)*+"
-_PATH = r"(?:~|\.\.?)?(?:/[\w.@-]{1,24})+/?|[\w./-]+\.[a-z]{1,5}(?::\d+)*|\w+://.*|arn:.*"
-
-
-def _is_assigned(text: str, match: re.Match[str]) -> bool:
-    """Whether the value given to a name like `password` or `api_key` is a secret, and not code or prose."""
-    value = text[slice(*match.span("value"))]
-    before = text[max(0, match.start() - 64) : match.end("name")]
-    name = before[len(before.rstrip(_NAME_CHARACTERS)) :]
-    words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
-    variable = name.isupper() and match["sign"] == "="
-    flag = match["sign"].isspace()
-    password = re.search(r"(?:password|passwd|passphrase|secret|_pass|_pwd)$|^pwd$", "_".join(words))
-    if not (password or _names_token(words, variable)) or (flag and not name.startswith("--")):
-        return False
-    if not _is_literal(text, match) or value.lower() in _NOT_VALUES.split() or re.fullmatch(_PATH, value):
-        return False
-    if re.fullmatch(r"[A-Za-z_ .-]+", value) and words[-1] in value.lower() and not variable:
-        return False  # password=new_password, "password": "Password is required"
-    after = text[match.end("value") : match.end("value") + 2]
-    if not match["quote"] and not variable and not flag:
-        code = re.match(_CODE, value)
-        rest = value[code.end() :] if code else "?"
-        if code and (re.match(r"[(\[<]|!?$", rest) and (rest[:1] not in "!" or re.search("[.:>]", value))):
-            return False  # get_token(), env["KEY"], settings.key2
-        if re.fullmatch("[A-Za-z_]+", value) and (after[:1] not in "\r\n&;'\"" and match["sign"] != "="):
-            return _is_random(value)  # a sentence, or a parameter's type
-        if re.fullmatch("[A-Za-z_]+", value) and (" =" in match["sign"] or after[:1] in (",", ")")):
-            return _is_random(value)  # another variable
-    if password:
-        return len(value) >= 3 and not (flag and re.fullmatch("-.*|[a-z]{1,6}", value))
-    return " " not in value and (_is_random(value) or (variable and len(value) >= 8 and not value.isdigit()))
-
-
-_NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
-_KEY_PURPOSES = (
-    "api|access|secret|private|signing|encryption|master|license|account|auth|app|client|subscription|"
-    "service|role|session|shared|admin|deploy|hmac"
-)
-
-
-def _names_token(words: list[str], variable: bool) -> bool:
-    name = "".join(words)
-    if variable and name.endswith("key"):
-        return not re.search("(?:public|cache|primary|foreign|sort|partition|storage|^)key$", name)
-    ending = rf"(?:(?<!page)(?<!next)token|credentials?|(?:{_KEY_PURPOSES})key(?:base|data)?)$"
-    return words[-1:] == ["auth"] or bool(re.search(ending, name))
-
-
-def _is_private_host(text: str, match: re.Match[str]) -> bool:
-    """`threading.local` and `settings.local` are not hosts, unless they stand where only a host can."""
-    if not match["value"].endswith((".local", ".internal", ".private", ".home")):
-        return True
-    before, after = text[max(0, match.start() - 4) : match.start()], text[match.end() : match.end() + 3]
-    if before.endswith(("//", "@", "ssh ", "-h ")) or re.fullmatch(r":\d\d", after):
-        return True
-    name = match["value"]
-    return not re.match(r"(?:com|org|io|jdk|self|this)\.", name) and (
-        bool(re.search(r"[-\d]", name)) or (name.endswith(".internal") and not before.endswith("/"))
-    )
 
 
 # Quoted, perhaps with the quotes escaped, or else up to whatever ends a word in a shell, a URL or code.
@@ -134,18 +36,19 @@ _VALUE = (
     r"""(?P<quote>\\?["']|)(?P<value>(?<=")(?:[^"\\\n]|\\[^"\n])++|(?<=')[^'\n]++"""
     r"""|(?:[^\s"'`,;&)}\\]|[,;&)}](?![\w-]{1,40}=)(?=[^\s"'`,;&)}\\]))++)"""
 )
-_ASSIGNED = (
-    r"""(?P<sign>(?:\\?["'])?\]?[ \t]{0,40}(?::[ ]?str(?:ing)?[ ]=|:=|=>|=(?!=)|:(?!:))[ \t]{0,40}|[ ])"""
+_SIGN = (
+    r"""(?P<sign>(?:\\?["'])?\]?[ \t]{0,40}+(?:: ?str(?:ing)? =|:[=-]|=>|=(?!=)|:(?![:?]))[ \t]{0,40}+"""
+    r"""|"?,?\s{1,40}+"?value"?: ?| )"""  # a pair of name and value, as in a container's environment; a flag
 )
-_NAMES = (
-    "pass(?:word|wd|phrase)?",
-    "pwd",
-    "secret",
-    "token",
-    "key(?:[-_]base|-data)?",
-    "auth",
-    "credentials?",
-)
+_NAMES = {
+    "pass": "pass(?:word|wd|phrase)?",
+    "pwd": "pwd",
+    "secret": "secret",
+    "token": "token",
+    "key": "key(?:_base|-data)?",
+    "auth": "auth",
+    "credential": "credentials?",
+}
 _SAME_COMMAND = r"(?:[^\n|;]|(?<=\\)\n){0,300}?"
 
 # Case matters in these, and each holds a long run of letters and digits, without which none is tried.
@@ -178,7 +81,7 @@ CREDENTIALS = [
         ("private key",),
         r"(?P<value>-----begin [a-z0-9 ]{0,20}private key(?: block)?-----"
         r"(?:(?:\s|\\[nr]|[\"',>]){1,40}+(?:[a-z0-9+/=]{16,}+|(?:proc-type|dek-info|version|comment): [^\n\\]*+))++"
-        r"(?:[^-]{0,80}-----end [a-z0-9 ]{0,20}private key(?: block)?-----|(?:\n|\\n)[a-z0-9+/=]++\Z)?)",
+        r"(?:[^-]{0,80}-----end [a-z0-9 ]{0,20}private key(?: block)?-----|(?:\n|\\n)[a-z0-9+/]{1,15}+(?:=+|\Z))?)",
     ),
     Rule(  # whose beginning was cut off
         "private key",
@@ -190,68 +93,65 @@ CREDENTIALS = [
     Rule(
         "URL password",
         ("://",),
-        r"://[^\s:/\"']{0,128}+:(?!\d+/)(?P<value>[^\s\"']{1,256}?)@(?![^\s/@\"']{0,64}@)",
-        _is_literal,
+        r"://[^\s:/\"'\[]{0,128}+:(?!\d{1,5}[/?,)])"
+        r"(?P<value>(?:[^\s\"'@:]|:(?!//)|@(?=[^\s/@\"']{0,64}+@))++)@(?!sha256:)",
+        is_literal,
     ),
-    Rule("URL password", ("://",), r"://(?P<value>[\w-]{20,256}+)@", _is_opaque),
-    Rule("URL signature", ("sig=", "signature="), r"sig(?:nature)?=(?P<value>[\w%+/=-]{24,})", _is_opaque),
+    Rule("URL password", ("://",), r"://(?P<value>[\w-]{20,256}+)@", is_opaque),
+    Rule("URL signature", ("sig=", "signature="), r"sig(?:nature)?=(?P<value>[\w%+/=-]{24,})", is_opaque),
     Rule(
         "auth header",
         ("authorization",),
         r"authorization[\\\"'\]]{0,3} ?[:=,] ?[\\\"']{0,2}(?:[a-z]{3,12} )?(?P<value>[\w.~+/=:-]{8,})",
         lambda text, match: (
-            _is_opaque(text, match) or bool(re.search("(?:bearer|basic) [a-z0-9+/]{12}", match[0]))
+            is_opaque(text, match) or bool(re.search("(?:bearer|basic) [a-z0-9+/]{12}", match[0]))
         ),
     ),
-    Rule("auth header", ("bearer ",), r"bearer (?P<value>[\w~+/=-][\w.~+/=-]{14,}[\w=])", _is_opaque),
+    Rule("auth header", ("bearer ",), r"bearer (?P<value>[\w~+/=-][\w.~+/=-]{14,}[\w=])", is_opaque),
     Rule(
         "cookie",
         ("cookie",),
-        r"cookie(?:\\?[\"']?: ?| )\\?[\"']?(?P<value>[\w.-]{1,64}=[^\s\"'\\;$]{6,}+(?:; ?[\w.-]{1,64}=[^\s\"'\\;]*+)*+)",
+        r"cookie(?:\\?[\"']?: ?| )\\?[\"']?(?P<value>(?:(?:; ?)?[\w.-]{1,64}+=[^\s\"'`\\;]*+)++)",
+        lambda text, match: bool(re.search(r"=[\w%.:|+/=-]{8}", match["value"])),
     ),
     *(
-        Rule(
-            "secret value",
-            (name.partition("(")[0].removesuffix("s?"),),
-            f"(?P<name>{name}){_ASSIGNED}{_VALUE}",
-            _is_assigned,
-        )
-        for name in _NAMES
+        Rule("secret value", (cue,), f"(?P<name>{name}){_SIGN}{_VALUE}", is_assigned)
+        for cue, name in _NAMES.items()
     ),
-    Rule("secret value", ("password>",), r"password>(?P<value>[^<\s]{3,256})</", _is_literal),
+    Rule("secret value", ("password>",), r"password>(?P<value>[^<\s]{3,256})</", is_literal),
     Rule(
         "password",
         ("password ", "passphrase "),
         r"pass(?:word|phrase) (?:(?:for|of|to) (?:[\w.@-]{1,40} ){1,3})?(?:is|was):? (?:now )?"
         r"(?P<quote>[\"'`]?)(?P<value>(?<=[\"'])[^\"'\n]{1,200}(?=[\"'])|[^\s`]{0,200}[^\s`.,;)])",
-        _is_told,
+        is_told,
     ),
     Rule(
         "password",
         ("password '", "identified by '"),
         r"(?:password|identified by) '(?<![\"']password ')(?P<value>[^'\s]{3,200})'",
-        _is_literal,
+        is_literal,
     ),
-    Rule("password", ("login ",), r"login \S{1,64}\s{1,9}password (?P<value>\S+)", _is_opaque),
+    Rule("password", ("login ",), r"login \S{1,64}\s{1,9}password (?P<value>[^\s`]+)", is_opaque),
     Rule(
         "password",
         ("curl ",),
-        rf"curl {_SAME_COMMAND}(?<= )(?:-[a-z]{{0,4}}u ?|--user[ =])[\"']?[^\s:]{{0,64}}:(?P<value>[^\s\"']+)",
-        _is_literal,
+        rf"curl {_SAME_COMMAND}(?<= )(?:-[a-z]{{0,4}}u ?|--user[ =])[\"']?[^\s:]{{0,64}}:(?P<value>[^\s\"'`]+)",
+        is_literal,
     ),
     Rule(
         "password",
         ("mysql", "mariadb"),
         rf"(?:mysql|mariadb)[a-z]{{0,6}} {_SAME_COMMAND}(?<= )-p(?! |\d+\b){_VALUE}",
-        _is_literal,
+        is_literal,
     ),
     Rule(
         "password",
         ("sshpass", " login "),
         rf"(?:sshpass|(?:docker|podman|az) login) {_SAME_COMMAND}(?<= )-p ?{_VALUE}",
-        _is_literal,
+        is_literal,
     ),
-    Rule("password", ("redis-cli ",), rf"redis-cli {_SAME_COMMAND}(?<= )-a {_VALUE}", _is_literal),
+    Rule("password", ("redis-cli ",), rf"redis-cli {_SAME_COMMAND}(?<= )-a {_VALUE}", is_literal),
 ]
 
 _DATABASES = "postgres|postgresql|mysql|mariadb|mongodb|rediss?|amqps?|mssql|sqlserver|oracle|clickhouse"
@@ -276,7 +176,7 @@ PRIVATE = [
         r"(?<![\w.-])(?P<value>(?:[a-z0-9-]{1,63}+\.){1,8}"
         rf"(?:{'|'.join(_PRIVATE_DOMAINS)}|(?:internal|corp|intranet)\.[a-z0-9-]{{1,63}}\.(?:com|net|org|io|dev)))"
         r"(?![\w(-]|\.\w)",
-        _is_private_host,
+        is_private_host,
         "[HOST]",
     ),
     Rule(

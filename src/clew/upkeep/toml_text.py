@@ -1,0 +1,93 @@
+"""Editing TOML so that a deletion undoes an insertion byte for byte. The same functions as `json_text`."""
+
+import re
+import tomllib
+from collections.abc import Callable
+from contextlib import suppress
+from functools import reduce
+from operator import getitem
+from typing import Any
+
+import tomlkit
+from tomlkit.container import OutOfOrderTableProxy
+from tomlkit.items import Table
+
+from clew.upkeep.json_text import Keys
+
+BOM = "\ufeff"
+_DOOMED = "clew removes this header"
+
+
+def load(text: str) -> Any:
+    return tomllib.loads(text.removeprefix(BOM))
+
+
+def put(text: str, keys: Keys, value: Any) -> str:
+    """Set the value at `keys`, whose parent exists. A new table goes at the end of the file."""
+
+    def change(body: str) -> str:
+        parent = reduce(getitem, keys[:-1], load(body))
+        if isinstance(value, dict) and isinstance(parent, dict) and keys[-1] not in parent:
+            nested: Any = reduce(lambda inner, key: {key: inner}, reversed(keys), value)
+            appended = body + "\n" * bool(body) + tomlkit.dumps(nested)
+            with suppress(tomllib.TOMLDecodeError):  # an inline table cannot be added to from outside
+                load(appended)
+                return appended
+        document: Any = tomlkit.parse(body)
+        container = reduce(getitem, keys[:-1], document)
+        if isinstance(container, list) and keys[-1] == len(container):
+            container.append(value)
+        else:
+            container[keys[-1]] = value
+        return tomlkit.dumps(document)
+
+    return _edited(text, change)
+
+
+def delete(text: str, keys: Keys) -> str:
+    """Take out the value at `keys`.
+
+    tomlkit counts the comments above one table as the end of the table before, and would delete them with
+    it. So tables are emptied, and then only their header lines go.
+    """
+
+    def drop(container: Any, key: str | int) -> None:
+        table = container[key]
+        if not isinstance(table, Table | OutOfOrderTableProxy) or isinstance(container, list):
+            del container[key]
+            return
+        for inner in list(table):
+            drop(table, inner)
+        if isinstance(table, Table):
+            table.comment(_DOOMED)
+
+    def change(body: str) -> str:
+        document: Any = tomlkit.parse(body)
+        drop(reduce(getitem, keys[:-1], document), keys[-1])
+        return re.sub(rf"(?m)^\n?.*# {_DOOMED}\n", "", tomlkit.dumps(document))
+
+    return _edited(text, change)
+
+
+def hollow(text: str, keys: Keys) -> str | None:
+    """Empty text if the container at `keys` has nothing in it: tomlkit keeps its spelling."""
+    if not keys:
+        return None if text.strip() else text
+    return None if reduce(getitem, keys, load(text)) else ""
+
+
+def respell(text: str, keys: Keys, spelling: str) -> str:
+    return text if keys else spelling
+
+
+def _edited(text: str, change: Callable[[str], str]) -> str:
+    """Keep the file's BOM, line ends and missing last newline out of the way of `change`."""
+    body = text.removeprefix(BOM)
+    crlf = body.count("\r\n") == body.count("\n") > 0
+    if crlf:
+        body = body.replace("\r\n", "\n")
+    unended = bool(body) and not body.endswith("\n")
+    body = change(body + "\n" * unended)
+    if unended:
+        body = body.removesuffix("\n")
+    return BOM * text.startswith(BOM) + (body.replace("\n", "\r\n") if crlf else body)
