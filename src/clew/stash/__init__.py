@@ -1,0 +1,1 @@
+"""Stashes: a whole session, encrypted, moved through git to one other agent."""
