@@ -94,7 +94,10 @@ def test_variables_beat_the_registry(home, monkeypatch):
     assert registry.load()[3:] == (20, 5, 7, 14, 99)
     monkeypatch.setenv("VAULTMEM_COLD_DAYS", "0")
     assert registry.load().cold_days == 0
-    assert "VAULTMEM_BLOAT_LINES must be" in home.clew("vaults", env={"VAULTMEM_BLOAT_LINES": "x"}, code=1).stderr
+    assert (
+        "VAULTMEM_BLOAT_LINES must be"
+        in home.clew("vaults", env={"VAULTMEM_BLOAT_LINES": "x"}, code=1).stderr
+    )
 
 
 @pytest.mark.parametrize(

@@ -24,6 +24,8 @@ class Moc(NamedTuple):
 
 
 def rows(vault: Vault) -> list[Row]:
+    if not notes.relative(vault, vault.path(vault.home)):
+        return []
     return [Row(*row) for row in index.facts(_rows, vault.root, [vault.home]).get(vault.home, ())]
 
 

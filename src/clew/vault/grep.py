@@ -56,24 +56,24 @@ def curated(vault: Vault, terms: Sequence[Term], excluded: Sequence[Term] = ()) 
     return found
 
 
-def _rank(page: str, terms: Sequence[Term]) -> tuple[bool, int] | None:
+def _rank(page: bytes, terms: Sequence[Term]) -> tuple[bool, int] | None:
     """Lower is better. None unless every term is there."""
     loose = False
     matched: set[int] = set()
     for term in terms:
-        typed = term.literal_lines(page)
-        if not (ends := typed | term.pattern_lines(page) if term.pattern else typed):
+        ends, typed = term.find(page)
+        if not ends:
             return None
         loose = loose or not typed
         matched |= ends
     return loose, -len(matched)
 
 
-def _lines(path: str, data: bytes, page: str, ends: Iterable[int]) -> list[Line]:
+def _lines(path: str, data: bytes, page: bytes, ends: Iterable[int]) -> list[Line]:
     texts = files.decode(data).removeprefix("\ufeff").split("\n")
     found, number, counted = [], 0, 0
     for end in sorted(ends):
-        number, counted = number + page.count("\n", counted, end), end
+        number, counted = number + page.count(b"\n", counted, end), end
         found.append(Line(path, number + 1, texts[number].rstrip()))
     return found
 
@@ -93,7 +93,7 @@ def _bytes(path: str) -> bytes:
 
 @contextmanager
 def _patience(terms: Sequence[Term]) -> Iterator[None]:
-    if not any(term.pattern for term in terms):
+    if not any(term.patterns for term in terms):
         yield
         return
     import signal

@@ -22,11 +22,13 @@ class Note(NamedTuple):
 
 def walk(vault: Vault, folder: str = "") -> list[str]:
     """Every file, relative to the root and sorted, but for hidden ones and links that leave the vault."""
-    found = []
+    found, root = [], vault.root + "/"
     prefixes = [folder and folder + "/"]
+    if not files.is_within(os.path.realpath(root + folder), os.path.realpath(root)):
+        return []
     for prefix in prefixes:
         try:
-            entries = list(os.scandir(f"{vault.root}/{prefix}"))
+            entries = list(os.scandir(root + prefix))
         except OSError:
             continue
         for entry in entries:

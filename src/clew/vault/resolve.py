@@ -13,6 +13,7 @@ from clew.vault.registry import ARCHIVE, TASKS, TEMPLATES, Vault
 # Of the files that share a name, the lowest rank has it. A promoted task yields to its session.
 FILE_NAME, PLAIN_NAME, TASK, ARCHIVED = range(4)
 SUGGESTIONS = 3
+_INDEX = "/" + SESSION_FILE.removesuffix(".md")
 
 
 def key(name: str) -> str:
@@ -70,8 +71,9 @@ class Resolver:
                 wanted = "/" + os.path.normpath(os.path.join(os.path.dirname(key(source)), wanted))
             if exact := self._paths.get(wanted.lstrip("/")):
                 return exact
-            folder, _, name = wanted.rpartition("/")
-            named = [each for each in self._names.get(name, ()) if self._is_under(each[1], folder)]
+            folder, _, name = wanted.removesuffix(_INDEX).rpartition("/")
+            named = self._names.get(name + _INDEX if wanted.endswith(_INDEX) else name, [])
+            named = [each for each in named if _is_under(each[1], folder, whole=wanted[0] == "/")]
         near = source[: source.rfind("/") + 1]
         ranked = ((rank, "/" in path, not path.startswith(near), len(path), path) for rank, path in named)
         best = min(ranked, default=None)
@@ -86,19 +88,12 @@ class Resolver:
     def names_of(self, path: str) -> list[str]:
         """The name that a file goes by, then its aliases."""
         aliases = self.notes[path].aliases if path in self.notes else []
-        return list(dict.fromkeys([self._plain_name(path), *aliases]))
+        return list(dict.fromkeys(normalize("NFC", name) for name in (self._plain_name(path), *aliases)))
 
     def _plain_name(self, path: str) -> str:
         folder, _, name = path.rpartition("/")
         is_session = name == SESSION_FILE and folder.startswith(self._sessions)
         return fields.without_glyph(folder.rpartition("/")[2] if is_session else name.removesuffix(".md"))
-
-    def _is_under(self, path: str, folder: str) -> bool:
-        """A link into a folder still holds once its file is in that folder's archive."""
-        actual = os.path.dirname(key(path).removesuffix("/_index"))
-        ending = folder if folder.startswith("/") or not folder else "/" + folder
-        places = (f"/{actual}", f"/{actual}".removesuffix("/" + ARCHIVE))
-        return ending in places if ending == folder else any(place.endswith(ending) for place in places)
 
     @cached_property
     def _paths(self) -> dict[str, str]:
@@ -113,6 +108,8 @@ class Resolver:
             rank = ARCHIVED if is_archived(path) else TASK if path.startswith(TASKS + "/") else FILE_NAME
             name = key(path[path.rfind("/") + 1 :])
             names.setdefault(name, []).append((rank, path))
+            if name == "_index":  # there are too many of these to look through
+                names.setdefault(key("/".join(path.split("/")[-2:])), []).append((rank, path))
             if (name == "_index" or not name.isascii()) and (plain := key(self._plain_name(path))) != name:
                 names.setdefault(plain, []).append((max(rank, PLAIN_NAME), path))
         return names
@@ -125,6 +122,13 @@ class Resolver:
                 for alias in self.notes[path].aliases:
                     aliases.setdefault(key(alias), path)
         return aliases
+
+
+def _is_under(path: str, folder: str, whole: bool) -> bool:
+    """A link into a folder still holds once its file is in that folder's archive."""
+    actual = f"/{key(path)}".removesuffix(_INDEX).rpartition("/")[0]
+    places = (actual, actual.removesuffix("/" + ARCHIVE))
+    return folder in places if whole else not folder or any(each.endswith("/" + folder) for each in places)
 
 
 def lookup(resolvers: Sequence[Resolver], target: str) -> tuple[Resolver, str] | None:

@@ -1,7 +1,7 @@
 """The terms of a query. Each matches literally, or as the regular expression that it spells, in any case.
 
 Folding case and Unicode forms in every note would be most of a search's time. So a page has only its ASCII
-letters lowered, and a term lists the spellings of its other letters. A line is known by where it ends.
+letters lowered, and a term lists the spellings of its other letters. A line is known by the byte it ends at.
 """
 
 import re
@@ -13,7 +13,8 @@ from clew import files
 PATTERN_SIGNS = frozenset("\\.^$*+?{[|(")
 # In a pattern: an escape or a named group, a class of characters, or any one character.
 _PATTERN_PART = r"(\\[^\x80-\U0010ffff]|\(\?P)|(\[\^?\]?(?:\\.|[^\]])*\])|."
-_NO_ACCENT_FOLLOWS = "(?![\u0300-\u036f])"
+# Keeps `cafe` from matching a decomposed `café`: combining accents begin with these bytes.
+_REST_OF_LINE = rb"(?![\xcc\xcd]).*"
 
 
 class Term:
@@ -22,20 +23,24 @@ class Term:
         spelled = "".join(
             _spellings(char) if char > "\x7f" else re.escape(char.lower()) for char in self.word
         )
-        self._literal = re.compile(f"{spelled}{_NO_ACCENT_FOLLOWS}.*")
-        # re is only quick at finding what begins with plain characters.
-        runs = re.split(r"[^\0-\x7f]", self.word)
-        self._landmark = "" if runs[0] else max(runs, key=len).lower()
-        self.pattern = _pattern(self.word)
+        self._literal = re.compile(files.encode(spelled) + _REST_OF_LINE)
+        self.patterns = _patterns(self.word)
+        self._landmark = _landmark(self.word, bool(self.patterns)).lower().encode()
 
-    def literal_lines(self, page: str) -> set[int]:
-        return set(map(re.Match.end, self._literal.finditer(page))) if self._landmark in page else set()
+    def find(self, page: bytes) -> tuple[set[int], bool]:
+        """The lines that match, and whether any holds the term as it was typed."""
+        if self._landmark and self._landmark not in page:
+            return set(), False
+        lines = set(map(re.Match.end, self._literal.finditer(page)))
+        typed = bool(lines)
+        if self.patterns:
+            text = files.decode(page)
+            for pattern in self.patterns:
+                lines.update(_matching_lines(pattern, text))
+        return lines, typed
 
-    def pattern_lines(self, page: str) -> set[int]:
-        return set(_matching_lines(self.pattern, page)) if self.pattern else set()
-
-    def lines(self, page: str) -> set[int]:
-        return self.literal_lines(page) | self.pattern_lines(page)
+    def lines(self, page: bytes) -> set[int]:
+        return self.find(page)[0]
 
 
 def split(query: str) -> list[Term]:
@@ -44,9 +49,9 @@ def split(query: str) -> list[Term]:
     return [Term(word) for word in dict.fromkeys(phrase or word for phrase, word in found)]
 
 
-def page_of(data: bytes) -> str:
+def page_of(data: bytes) -> bytes:
     data = data.removeprefix(b"\xef\xbb\xbf").lower()
-    return files.decode(data.replace(b"\r\n", b"\n") if b"\r" in data else data)
+    return data.replace(b"\r\n", b"\n") if b"\r" in data else data
 
 
 def excerpt(line: str, terms: list[Term], width: int) -> str:
@@ -60,14 +65,26 @@ def excerpt(line: str, terms: list[Term], width: int) -> str:
 
 def _spellings(char: str) -> str:
     cases = (char, char.lower(), char.upper(), char.casefold())
-    forms = {page_of(files.encode(normalize(form, case))) for case in cases for form in ("NFC", "NFD")}
+    forms = {
+        files.decode(files.encode(normalize(form, case)).lower()) for case in cases for form in ("NFC", "NFD")
+    }
     return f"(?:{'|'.join(map(re.escape, sorted(forms)))})"
 
 
-def _pattern(word: str) -> re.Pattern[str] | None:
+def _landmark(word: str, is_pattern: bool) -> str:
+    """Plain text that every match holds, where looking for it first is quicker than matching."""
+    if is_pattern:
+        lead = re.match(r"[\w /:=-]*(?![*?{])", word, re.ASCII)
+        return lead[0] if lead and "|" not in word else ""
+    runs = re.split(r"[^\0-\x7f]", word)
+    return "" if runs[0] else max(runs, key=len)
+
+
+def _patterns(word: str) -> list[re.Pattern[str]]:
+    """What the word spells, if anything. Plain alternatives come apart, since re finds each much faster."""
     # As patterns, `C++` and `[[Note]]` would match nearly everything, and nobody means that.
-    if PATTERN_SIGNS.isdisjoint(word) or re.search(r"\+\+|\[\[", word):
-        return None
+    if PATTERN_SIGNS.isdisjoint(word) or "++" in word or "[[" in word:
+        return []
     import warnings
 
     def respell(part: re.Match[str]) -> str:
@@ -75,20 +92,22 @@ def _pattern(word: str) -> re.Pattern[str] | None:
             return f"(?i:{part[2]})"
         return part[1] or (part[0].lower() if part[0].isascii() else _spellings(part[0]))
 
+    branches = word.split("|") if set(word).isdisjoint("([\\") else [word]
     try:
         with warnings.catch_warnings(action="ignore"):
-            pattern = re.compile(re.sub(_PATTERN_PART, respell, word), re.MULTILINE)
+            patterns = [re.compile(re.sub(_PATTERN_PART, respell, each), re.MULTILINE) for each in branches]
     except (re.error, OverflowError, RecursionError):
-        return None
-    return None if pattern.search("") else pattern
+        return []
+    return [] if any(pattern.search("") for pattern in patterns) else patterns
 
 
-def _matching_lines(pattern: re.Pattern[str], page: str) -> Iterator[int]:
-    start = 0
-    while start < len(page) and (match := pattern.search(page, start)):
-        start = page.rfind("\n", 0, match.start()) + 1
-        if (end := page.find("\n", start)) < 0:
-            end = len(page)
-        if match.end() <= end or pattern.search(page, start, end):  # a match may not run over a line's end
-            yield end
+def _matching_lines(pattern: re.Pattern[str], text: str) -> Iterator[int]:
+    start = measured = size = 0
+    while start < len(text) and (match := pattern.search(text, start)):
+        start = text.rfind("\n", 0, match.start()) + 1
+        if (end := text.find("\n", start)) < 0:
+            end = len(text)
+        if match.end() <= end or pattern.search(text, start, end):  # a match may not run over a line's end
+            size, measured = size + len(files.encode(text[measured:end])), end
+            yield size
         start = end + 1
