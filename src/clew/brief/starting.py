@@ -11,7 +11,7 @@ from clew import harnesses, text
 from clew.brief import compose, layout, surroundings
 from clew.brief.layout import Item
 from clew.here import Here
-from clew.journal import evidence, ingest
+from clew.journal import conversations, evidence, ingest
 from clew.journal.conversations import Conversation
 from clew.work import binding, offers, units
 
@@ -23,11 +23,10 @@ def brief(here: Here, conversation: Conversation | None, source: str, limit: flo
     work, opening, directions = None, "what is going on here.", []
     items: list[Item] = []
     if conversation and source == "clear":
-        candidates = binding.predecessors(here.journal, conversation)
-        if len(candidates) > 1:
-            items += _one_line_each(here, candidates)
+        if not (left := conversations.get(here.journal, conversation.cleared_from)):
+            items += _one_line_each(here, binding.possible_predecessors(here.journal, conversation))
             directions.append("If the user goes on with one of those, `clew resume ID` brings it back whole.")
-        elif candidates and not (earlier := units.of_conversation(here, candidates[0])).is_set_aside:
+        elif not (earlier := units.of_conversation(here, left)).is_set_aside:
             work, opening = (
                 earlier,
                 "earlier work in this terminal, which the user may have dropped by /clear.",
@@ -43,7 +42,7 @@ def brief(here: Here, conversation: Conversation | None, source: str, limit: flo
 
     is_attended = not (conversation and conversation.headless)
     others: list[Conversation] = []
-    if is_attended and not items and (work is None or work.is_empty):
+    if is_attended and source != "compact" and not items and (work is None or work.is_empty):
         work, others = offers.find(here, conversation)
         opening = "unfinished work on this branch." if work else "what is going on here."
         directions = []
@@ -68,7 +67,7 @@ def on_request(here: Here, limit: float) -> str:
 
 
 def _one_line_each(here: Here, candidates: list[Conversation]) -> Iterator[Item]:
-    for number, candidate in enumerate(candidates):
+    for number, candidate in enumerate(each for each in candidates if each.updated):
         about = candidate.thread or text.shorten(evidence.first_request(here.journal, candidate), 100)
         yield Item(
             LEFT_BEHIND, number, f"{candidate.short_id} ({text.ago(candidate.updated)}): {about}", number

@@ -6,10 +6,12 @@ import time
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+import apsw
+
 from clew import processes, settings
 from clew.harnesses import command_hooks, jsonl, patches
 from clew.harnesses.events import Batch
-from clew.harnesses.protocol import Call, Entry, Json, Wiring
+from clew.harnesses.protocol import Call, Daemon, Entry, Json, Wiring
 
 NAME = "codex"
 LABEL = "Codex"
@@ -63,8 +65,7 @@ def parse_hook(event: str, payload: Json) -> Call | None:
     return call._replace(
         edits=tuple(patches.edits(patch, call.cwd)),
         headless="exec" in arguments,
-        own_process="app-server" not in arguments,
-        began=made_at(call.conversation),
+        daemon=Daemon(made_at, _terminal_of, _loaded) if "app-server" in arguments else None,
     )
 
 
@@ -72,6 +73,27 @@ def made_at(id: str) -> float:
     """The time within a version 7 UUID, as Codex's ids are; 0 for any other."""
     digits = id.replace("-", "")
     return int(digits[:12], 16) / 1000 if len(digits) == 32 and digits[12] == "7" else 0
+
+
+def _terminal_of(id: str) -> str:
+    """The daemon's debug log names each terminal's connection, some ten seconds after the event."""
+    query = (
+        "SELECT process_uuid, feedback_log_body FROM logs WHERE thread_id = ? AND instr(feedback_log_body, ?)"
+    )
+    mark = "app_server.connection_id="
+    try:
+        log = apsw.Connection(os.path.join(home(), "logs_2.sqlite"), flags=apsw.SQLITE_OPEN_READONLY)
+        for daemon, line in log.execute(query, (id, mark)):
+            if number := re.match(r"\d+", line.partition(mark)[2]):
+                return f"{daemon} {number[0]}"
+    except apsw.Error:  # the log is no promised interface
+        pass
+    return ""
+
+
+def _loaded() -> list[str]:
+    locks = jsonl.files_in(os.path.join(home(), "thread-writer-locks"), ".lock")
+    return [os.path.basename(path).removesuffix(".lock") for path in locks]
 
 
 answer = command_hooks.answer

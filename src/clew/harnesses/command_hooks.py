@@ -1,5 +1,8 @@
 """The hook format that Claude Code began and other harnesses follow."""
 
+import os
+
+from clew import processes
 from clew.harnesses.protocol import Call, Entry, Json, Moment, Source
 
 MOMENTS: dict[str, Moment] = {
@@ -29,6 +32,12 @@ def parse(event: str, payload: Json, moments: dict[str, Moment] = MOMENTS) -> Ca
     )
 
 
+def client_arguments() -> set[str]:
+    """Of the process that fired the hook, with `--flag=value` cut down to the flag."""
+    client = processes.caller()
+    return {word.partition("=")[0] for word in processes.arguments(client.pid)} if client else set()
+
+
 def answer(call: Call, context: str, denial: str) -> Json:
     output = {"hookEventName": call.name}
     if denial:
@@ -46,13 +55,19 @@ def command(program: str, *words: str) -> str:
 
 
 def entries(
-    path: str, command: str, edit_tools: str, moments: dict[str, Moment] = MOMENTS, second: int = 1
+    path: str,
+    command: str,
+    edit_tools: str,
+    moments: dict[str, Moment] = MOMENTS,
+    second: int = 1,
+    after_every_tool: bool = False,
 ) -> list[Entry]:
-    """The settings that run `command` at each moment, and at no tool call but an edit."""
+    """The settings that run `command` at each moment, and by default at no tool call but an edit."""
     found = []
     for name, moment in moments.items():
         timeout = (3 if moment == "end" else 10) * second
-        group: Json = {"matcher": edit_tools} if moment.endswith("_tool") else {}
+        only_edits = moment == "before_tool" or (moment == "after_tool" and not after_every_tool)
+        group: Json = {"matcher": edit_tools} if only_edits else {}
         group["hooks"] = [{"type": "command", "command": command, "timeout": timeout}]
         found.append(Entry(path, ("hooks", name), group, in_list=True))
     return found
@@ -60,3 +75,8 @@ def entries(
 
 def mcp_server(program: str) -> Json:
     return {"command": program, "args": ["mcp"]}
+
+
+def shared_skills(folder: str) -> str:
+    """Where every harness but Claude Code looks for skills: in a project, or by default in the home."""
+    return os.path.join(folder or os.path.expanduser("~"), ".agents", "skills")

@@ -51,6 +51,7 @@ class Header(NamedTuple):
     subagent: bool = False  # the whole transcript is a subagent's
     forked_from: str = ""  # set if the history before the fork is in that conversation, and not here
     forked_at: float = 0.0
+    last_resort: bool = False  # hooks bring fuller evidence, so it is read only if none fired
 
 
 class Batch(NamedTuple):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import zlib
 from collections.abc import Callable, Iterator
 from datetime import datetime
@@ -17,6 +18,7 @@ BATCH_BYTES = 2 << 20
 # Enough to learn whose a transcript is, so that one which is not wanted costs little.
 FIRST_BATCH_BYTES = 32 << 10
 FINGERPRINT_BYTES = 256
+REMEMBERED_CALLS = 40
 FINISHED = ("cancelled", "completed", "done")
 # What a record of an unexpected shape raises in a reader.
 MISSHAPEN = (AttributeError, LookupError, OverflowError, RecursionError, TypeError, ValueError)
@@ -59,6 +61,13 @@ class Reading:
         unfinished = (todo[wording] for todo in todos if todo.get("status") not in FINISHED)
         self.add("todos", id, "\n".join(map(one_line, unfinished)))
 
+    def remember(self, table: str, key: str, call: str) -> None:
+        """Tie a key to a call's id in `memory[table]`, which keeps only the latest."""
+        latest = self.memory.setdefault(table, {})
+        latest[key] = call
+        if len(latest) > REMEMBERED_CALLS:
+            del latest[next(iter(latest))]
+
     def batch(self, cursor: Json, size: int, misread: int) -> Batch:
         """Hand over the events so far."""
         self.memory.update(conversation=self.header.conversation, subagent=self.header.subagent, at=self.at)
@@ -95,6 +104,12 @@ def read(path: str, cursor: Json, parse: Callable[[Json, Reading], None]) -> Ite
             yield reading.batch(_cursor(file, offset), offset - begun, misread)
 
 
+def opens_with(head: bytes, field: bytes) -> bool:
+    """Whether the first object has a field that matches the pattern, ahead of any object inside it."""
+    opening = head.removeprefix(b"\xef\xbb\xbf").lstrip()
+    return opening.startswith(b"{") and bool(re.search(field, b"".join(opening.split(b"{", 2)[1].split())))
+
+
 def text_of(content: Any) -> str:
     """The text of a message's content, be it a string or a list of parts."""
     if isinstance(content, str):
@@ -111,6 +126,14 @@ def files_in(folder: str, suffix: str = ".jsonl", since: float = 0) -> list[str]
                 for entry in entries
                 if entry.name.endswith(suffix) and entry.is_file() and entry.stat().st_mtime >= since
             )
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
+def folders_in(folder: str, prefix: str = "") -> list[str]:
+    try:
+        with os.scandir(folder) as entries:
+            return sorted(entry.path for entry in entries if entry.name.startswith(prefix) and entry.is_dir())
     except (FileNotFoundError, NotADirectoryError):
         return []
 

@@ -1,6 +1,6 @@
 """What clew needs from a harness. Each harness is one module with these names."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Literal, NamedTuple, Protocol
 
 from clew.harnesses.events import Batch, Event
@@ -8,6 +8,17 @@ from clew.harnesses.events import Batch, Event
 Json = dict[str, Any]
 Moment = Literal["start", "prompt", "before_tool", "after_tool", "stop", "compacted", "end"]
 Source = Literal["fresh", "clear", "resume", "fork", "compact"]
+
+
+class Daemon(NamedTuple):
+    """What can be learnt of a conversation, by its id, where one process serves every terminal."""
+
+    made_at: Callable[[str], float]  # 0 if unknown
+    terminal_of: Callable[[str], str]  # empty if unknown
+    loaded: Callable[[], list[str]]  # the ids of all that it holds, even those that fired no hook
+
+
+OPAQUE_DAEMON = Daemon(made_at=lambda id: 0, terminal_of=lambda id: "", loaded=list)
 
 
 class Call(NamedTuple):
@@ -23,8 +34,7 @@ class Call(NamedTuple):
     edits: tuple[str, ...] = ()  # the files that the tool writes
     agent: str = ""  # set when a subagent fired it
     headless: bool = False
-    own_process: bool = True  # false where one daemon serves every terminal, so its pid tells nothing
-    began: float = 0  # when the conversation was made, if that was before its start hook fired
+    daemon: Daemon | None = None  # where one process serves every terminal, so that its pid tells nothing
     hears: bool = True  # false where context would not reach the model; it then waits for a call that does
     events: tuple[Event, ...] = ()  # evidence that the transcript will lack
 

@@ -115,6 +115,7 @@ def _conversation(
         conversation = conversations.update(db, conversation, transcript=transcript)
     if header.forked_from and not conversation.forked_from and header.forked_from != conversation.id:
         _inherit_history(db, harness, conversation, header, excluded)
+        return conversations.get(db, conversation.number)
     return conversation
 
 
@@ -140,6 +141,7 @@ def _inherit_history(
                 (fork.number, parent.number, header.forked_at),
             )
             _mark_fork(db, fork, parent)
+            _note_change(db, fork, header.forked_at, header.forked_at)
 
 
 def _mark_fork(db: Connection, fork: Conversation, parent: Conversation) -> Conversation:
@@ -167,11 +169,7 @@ def _store(
         before = db.execute("SELECT max(number) FROM events").get or 0
         db.executemany(_UPSERT, ((conversation.number, *row) for row in new))
         _mark_copies(db, conversation, new[0], before)
-        db.execute(
-            "UPDATE conversations SET started = iif(started, min(started, ?1), ?1), updated = max(updated, ?2), "
-            "revision = revision + 1 WHERE number = ?3",
-            (new[0].at, max(row.at for row in new) or time.time(), conversation.number),
-        )
+        _note_change(db, conversation, new[0].at, max(row.at for row in new) or time.time())
     if not header.subagent and (new or conversation.updated):
         facts = {"branch": header.branch, "title": header.title}
         facts = {name: rows.clean(value, 200) for name, value in facts.items() if value}
@@ -179,6 +177,14 @@ def _store(
             name: value for name, value in facts.items() if not unwanted.forbid(rules, math.inf, value)
         }:
             conversations.update(db, conversation, **facts)
+
+
+def _note_change(db: Connection, conversation: Conversation, earliest: float, latest: float) -> None:
+    db.execute(
+        "UPDATE conversations SET started = iif(started, min(started, ?1), ?1), updated = max(updated, ?2), "
+        "revision = revision + 1 WHERE number = ?3",
+        (earliest, latest, conversation.number),
+    )
 
 
 def _mark_copies(db: Connection, conversation: Conversation, first: Row, after: int) -> None:

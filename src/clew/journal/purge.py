@@ -73,7 +73,8 @@ def _condition(db: Connection, selection: Selection) -> tuple[str, tuple[Any, ..
     db.create_scalar_function("holds", _holds, 2)
     number = selection.conversation.number if selection.conversation else 0
     where = (
-        "at BETWEEN ?1 AND ?2 AND ?3 IN (0, conversation) "
+        "at BETWEEN ?1 AND ?2 AND (?3 IN (0, conversation) OR inherited AND (at, digest) IN "
+        "(SELECT at, digest FROM events WHERE conversation = ?3 AND NOT inherited)) "
         "AND (?4 = '' OR conversation IN (SELECT number FROM conversations WHERE repo = ?4)) "
         "AND (?5 = '' OR holds(text || char(10) || names || char(10) || error, ?5))"
     )

@@ -2,15 +2,16 @@
 
 import time
 
-from clew import database, git, processes
+from clew import git, processes
 from clew.database import Connection
-from clew.harnesses.protocol import Call
+from clew.harnesses.protocol import Call, Daemon
 from clew.journal import conversations
 from clew.journal.conversations import Conversation
 
 # A daemon ends a conversation about a minute after its terminal leaves it.
 DAEMON_LINGER_SECONDS = 90
-CLOCK_SLACK_SECONDS = 1
+CLOCK_SLACK_SECONDS = 2
+MOST_IN_PROCESS = 50
 
 
 def attend(db: Connection, conversation: Conversation, call: Call, repo: git.Repo) -> Conversation:
@@ -21,7 +22,7 @@ def attend(db: Connection, conversation: Conversation, call: Call, repo: git.Rep
     if call.moment == "prompt":
         changes["finished"] = 0  # it was done, and here is more to do
     if process:
-        changes |= {"pid": process.pid, "pid_started": process.started, "own_process": call.own_process}
+        changes |= {"pid": process.pid, "pid_started": process.started, "own_process": not call.daemon}
     if not call.agent and not is_end:
         changes |= {"transcript": call.transcript or conversation.transcript}
         if repo.root == conversation.root and repo.branch:
@@ -31,33 +32,52 @@ def attend(db: Connection, conversation: Conversation, call: Call, repo: git.Rep
 
 def begin(db: Connection, conversation: Conversation, call: Call) -> Conversation:
     """Settle whose place a starting conversation takes."""
-    with database.transaction(db):
-        if call.source == "clear" and not conversation.cleared_from:
-            conversation = _succeed(db, conversation, call.began or time.time())
-        if conversation.own_process:
-            # A terminal shows one conversation at a time, whether or not the last one said goodbye.
-            for other in _sharing_process(db, conversation):
-                if not other.ended:
-                    conversations.update(db, other, ended=time.time())
+    if call.source == "clear" and not conversation.cleared_from:
+        if call.daemon:
+            conversation = _follow_in_daemon(db, conversation, call.daemon)
+        else:
+            conversation = _follow(db, conversation, _sharing_process(db, conversation))
+    if not call.daemon:
+        # A terminal shows one conversation at a time, whether or not the last one said goodbye.
+        for other in _sharing_process(db, conversation):
+            if not other.ended:
+                conversations.update(db, other, ended=time.time())
     return conversation
 
 
-def predecessors(db: Connection, conversation: Conversation) -> list[Conversation]:
-    """The conversation that /clear ended, or each that it may have."""
-    if earlier := conversations.get(db, conversation.cleared_from):
-        return [earlier]
-    return [] if conversation.own_process else _left_in_daemon(db, conversation, conversation.started)
+def possible_predecessors(db: Connection, conversation: Conversation) -> list[Conversation]:
+    """In a daemon, those on this worktree that were open at the /clear, and silent ever after."""
+    cleared_at = conversation.started
+    return [
+        other
+        for other in _silent_since(db, conversation, cleared_at)
+        if other.root == conversation.root
+        and cleared_at <= (other.ended or time.time()) <= cleared_at + DAEMON_LINGER_SECONDS
+    ]
 
 
-def _succeed(db: Connection, conversation: Conversation, cleared_at: float) -> Conversation:
+def _follow_in_daemon(db: Connection, conversation: Conversation, daemon: Daemon) -> Conversation:
+    # The start hook waits for the first prompt, but the conversation was made by the /clear itself.
+    cleared_at = daemon.made_at(conversation.id) or time.time()
+    if terminal := daemon.terminal_of(conversation.id):
+        silent = _silent_since(db, conversation, cleared_at)
+        return _follow(
+            db, conversation, [other for other in silent if daemon.terminal_of(other.id) == terminal]
+        )
     conversation = conversations.update(db, conversation, started=cleared_at)
-    if conversation.own_process:
-        candidates = sorted(_sharing_process(db, conversation), key=lambda other: other.seen)[-1:]
-    else:
-        candidates = _left_in_daemon(db, conversation, cleared_at)
-    if len(candidates) != 1:
+    candidates = possible_predecessors(db, conversation)
+    # A terminal that was cleared before its first prompt left a conversation that fired no hook.
+    heard = {other.id for other in _sharing_process(db, conversation)}
+    unheard = (id for id in daemon.loaded() if daemon.made_at(id) < cleared_at and id not in heard)
+    return (
+        _follow(db, conversation, candidates) if len(candidates) == 1 and not any(unheard) else conversation
+    )
+
+
+def _follow(db: Connection, conversation: Conversation, of_terminal: list[Conversation]) -> Conversation:
+    if not of_terminal:
         return conversation
-    left = candidates[0]
+    left = max(of_terminal, key=lambda other: other.seen)
     # One that was cleared before it did anything only passes on what it was given.
     origin = left.number if left.updated or left.continues else left.cleared_from or left.number
     return conversations.update(db, conversation, cleared_from=origin, vault=left.vault, thread=left.thread)
@@ -65,20 +85,15 @@ def _succeed(db: Connection, conversation: Conversation, cleared_at: float) -> C
 
 def _sharing_process(db: Connection, conversation: Conversation) -> list[Conversation]:
     where = "pid != 0 AND pid = ? AND pid_started = ? AND harness = ? AND number != ?"
-    return conversations.select(
-        db, where, conversation.pid, conversation.pid_started, conversation.harness, conversation.number
-    )
+    values = (conversation.pid, conversation.pid_started, conversation.harness, conversation.number)
+    return conversations.select(db, where, *values, limit=MOST_IN_PROCESS)
 
 
-def _left_in_daemon(db: Connection, conversation: Conversation, cleared_at: float) -> list[Conversation]:
-    """The daemon's conversations on this worktree that were open at the /clear, and silent ever after."""
+def _silent_since(db: Connection, conversation: Conversation, moment: float) -> list[Conversation]:
     others = _sharing_process(db, conversation)
-    succeeded = {other.cleared_from for other in others}
+    followed = {other.cleared_from for other in others}
     return [
         other
         for other in others
-        if other.root == conversation.root
-        and other.number not in succeeded
-        and other.seen <= cleared_at + CLOCK_SLACK_SECONDS
-        and cleared_at <= (other.ended or time.time()) <= cleared_at + DAEMON_LINGER_SECONDS
+        if other.number not in followed and other.seen <= moment + CLOCK_SLACK_SECONDS
     ]

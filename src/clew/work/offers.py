@@ -21,6 +21,8 @@ def find(here: Here, asking: Conversation | None) -> tuple[Work | None, list[Con
     """The work to offer in full, and the unnamed conversations that are worth a line."""
     since = time.time() - ingest.RECENT_SECONDS
     recent, live = _recent_and_live(here, asking, since)
+    # A daemon keeps a cleared conversation open for a while.
+    live = [each for each in live if not (asking and each.number == asking.cleared_from)]
     held = {each.thread for each in live if each.thread}
     taken = {each.continues for each in (*recent, *live)} | {each.cleared_from for each in live}
     dropped = {each.cleared_from for each in recent if each.updated}

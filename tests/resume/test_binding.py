@@ -1,0 +1,239 @@
+"""Which work a conversation continues."""
+
+import time
+
+import apsw
+import pytest
+
+from tests.agents import Claude, Codex
+from tests.resume import work
+
+DAY = 86400
+
+
+def crashed(terminal, repo, topic="cart", agent=Claude, **options):
+    conversation = agent(terminal(), repo, **options)
+    conversation.start()
+    work.do(conversation, topic).terminal.kill()
+    return conversation
+
+
+def fresh_brief(terminal, cwd, **options):
+    return Claude(terminal(), cwd, **options).start()
+
+
+def test_a_first_start_is_silent(terminal, repo, agent):
+    assert agent(terminal(), repo).fire("SessionStart", source="startup") == {}
+
+
+@pytest.mark.parametrize("source", ["compact", "resume"])
+def test_a_conversation_gets_its_own_evidence_and_not_its_neighbours(terminal, repo, agent, source):
+    mine, theirs = agent(terminal(), repo), agent(terminal(), repo)
+    mine.start(), theirs.start()
+    work.do(mine), work.do(theirs, "invoice").stop()
+    brief = mine.start(source)
+    assert work.holds(brief)
+    assert "AssertionError: invoice" not in brief
+
+
+@pytest.mark.parametrize("successor", [Claude, Codex])
+def test_work_that_died_without_a_hook_is_offered(terminal, repo, agent, successor):
+    crashed(terminal, repo, agent=agent)
+    assert work.holds(successor(terminal(), repo).start())
+
+
+def test_work_for_which_no_hook_ever_fired_is_offered(terminal, repo, agent):
+    work.do(agent(terminal(), repo))
+    assert work.holds(fresh_brief(terminal, repo))
+
+
+def test_a_subfolder_is_the_same_worktree(terminal, repo):
+    crashed(terminal, repo)
+    assert work.holds(fresh_brief(terminal, repo / "src"))
+
+
+def test_live_work_is_not_offered(terminal, repo, claude):
+    work.do(claude).stop()
+    assert "AssertionError" not in fresh_brief(terminal, repo)
+
+
+def test_the_latest_is_offered_and_the_other_is_a_line(terminal, repo):
+    older = crashed(terminal, repo, "invoice", age=600)
+    crashed(terminal, repo)
+    brief = fresh_brief(terminal, repo)
+    assert work.holds(brief)
+    assert older.id[-8:] in brief and "AssertionError: invoice" not in brief
+
+
+def test_work_on_another_branch_or_worktree_is_only_a_line(home, terminal, repo):
+    dead = crashed(terminal, repo)
+    home.git(repo, "worktree", "add", "-q", "-b", "elsewhere", home.path / "second")
+    home.git(repo, "switch", "-qc", "other")
+    for folder in (repo, home.path / "second"):
+        brief = fresh_brief(terminal, folder)
+        assert dead.id[-8:] in brief and "AssertionError" not in brief
+
+
+def test_work_in_another_repository_or_older_than_three_days_is_not_mentioned(home, terminal, repo):
+    crashed(terminal, home.repo("other"))
+    crashed(terminal, repo, age=4 * DAY)
+    assert fresh_brief(terminal, repo) == ""
+
+
+def test_work_is_unfinished_until_its_edits_are_committed(home, terminal, repo, claude):
+    claude.ask("Add the cart module to the shop")
+    claude.edit("src/cart.py")
+    claude.say("Added.")
+    claude.end()
+    assert "src/cart.py" in fresh_brief(terminal, repo)
+    home.git(repo, "add", ".")
+    home.git(repo, "commit", "-qm", "Add cart")
+    assert "src/cart.py" not in fresh_brief(terminal, repo)
+
+
+def test_done_ends_the_offers_of_unnamed_work(home, terminal, repo):
+    dead = crashed(terminal, repo)
+    home.clew("done", dead.id, cwd=repo)
+    assert fresh_brief(terminal, repo) == ""
+
+
+def test_resuming_unnamed_work_keeps_it_through_a_compaction_and_from_others(terminal, repo):
+    dead = crashed(terminal, repo)
+    successor = Codex(terminal(), repo)
+    successor.start()
+    assert work.holds(successor.clew("resume", dead.id[-8:]).stdout)
+    assert "AssertionError" not in fresh_brief(terminal, repo)
+    assert work.holds(successor.start("compact"))
+
+
+def test_a_headless_run_is_captured_but_neither_offers_nor_is_offered(home, terminal, repo):
+    headless = {"CLAUDE_CODE_ENTRYPOINT": "sdk-cli"}
+    script = crashed(terminal, repo, "invoice", env=headless)
+    assert fresh_brief(terminal, repo) == ""
+    assert work.holds(home.clew("brief", script.id, cwd=repo).stdout, "invoice")
+    crashed(terminal, repo)
+    assert fresh_brief(terminal, repo, env=headless) == ""
+    assert work.holds(fresh_brief(terminal, repo, env=headless | {"CLEW": "on"}))
+
+
+def test_a_run_with_clew_off_is_told_nothing_and_never_read(home, terminal, repo):
+    crashed(terminal, repo, "invoice", age=DAY)
+    private = Claude(terminal(), repo, env={"CLEW": "off"})
+    assert private.start() == ""
+    work.do(private).stop()
+    home.clew("ingest")
+    assert b"off by a cent" in work.stored_bytes(home) and b"cart" not in work.stored_bytes(home)
+
+    private.env = {}
+    private.start("resume")
+    work.do(private, "refund")
+    brief = private.start("compact")
+    assert work.holds(brief, "refund") and "cart" not in brief
+
+
+def test_clear_gives_each_terminal_its_own_earlier_work(terminal, repo, claude):
+    other = Claude(terminal(), repo)
+    other.start()
+    work.do(claude), work.do(other, "invoice")
+    _, mine = claude.clear()
+    _, theirs = other.clear()
+    assert work.holds(mine) and "AssertionError: invoice" not in mine
+    assert work.holds(theirs, "invoice") and "AssertionError: cart" not in theirs
+    assert "may have dropped" in mine
+
+
+def test_clear_looks_through_empty_conversations_and_inherits_the_session(home, claude):
+    work.do(claude).clew("start", "fix-cart", "--goal", "Right totals")
+    empty, _ = claude.clear()
+    third, brief = empty.clear()
+    assert work.holds(brief) and "Session fix-cart" in brief
+    third.clew("save", "--next", "use Decimal")
+    assert "use Decimal" in home.clew("bookmark", "fix-cart").stdout
+
+
+def test_resume_none_drops_the_inherited_session(claude):
+    work.do(claude).clew("start", "fix-cart", "--goal", "Right totals")
+    successor, _ = claude.clear()
+    successor.clew("resume", "--none")
+    assert "no session yet" in successor.clew("save", "--next", "x", code=1).stderr
+
+
+@pytest.mark.parametrize("ending", ["park", "done"])
+def test_clear_after_parking_or_finishing_is_a_fresh_start(claude, ending):
+    work.do(claude).clew("start", "fix-cart", "--goal", "Right totals")
+    claude.clew(ending, "--next", "use Decimal")
+    successor, brief = claude.clear()
+    assert work.holds(brief) == (ending == "park")
+    assert "may have dropped" not in brief
+    successor.clew("save", "--next", "x", code=1)
+
+
+def test_a_fork_that_copies_records_keeps_the_session_and_counts_nothing_twice(home, terminal, repo, claude):
+    work.do(claude).clew("start", "fix-cart", "--goal", "Right totals")
+    fork = Claude(terminal(), repo)
+    fork.path.write_text(claude.path.read_text().replace(claude.id, fork.id))
+    brief = fork.start("fork")
+    assert work.holds(brief) and "Session fix-cart" in brief
+    journal = apsw.Connection(str(home.data / "journal.db"))
+    assert journal.execute("SELECT count(*) FROM events WHERE kind = 'command' AND NOT inherited").get == 1
+
+
+def test_a_fork_that_copies_nothing_gets_the_history_up_to_the_fork(terminal, repo):
+    parent = work.do(Codex(terminal(), repo))
+    fork = Codex(terminal(), repo, meta={"forked_from_id": parent.id})
+    parent.edit("src/later.py")
+    brief = fork.start("fork")
+    assert work.holds(brief) and "later.py" not in brief
+
+
+class TestDaemon:
+    """Codex runs every terminal's hooks in one process."""
+
+    @pytest.fixture
+    def daemon(self, terminal):
+        return terminal("app-server")
+
+    def working(self, daemon, repo, topic):
+        conversation = Codex(daemon, repo)
+        conversation.start()
+        work.do(conversation, topic).stop()
+        return conversation
+
+    def test_the_only_open_conversation_is_the_predecessor(self, daemon, repo):
+        self.working(daemon, repo, "invoice").end()
+        self.working(daemon, repo, "cart")
+        assert work.holds(Codex(daemon, repo).start("clear"))
+
+    def test_several_get_a_line_each_and_no_binding(self, daemon, repo):
+        first, second = self.working(daemon, repo, "cart"), self.working(daemon, repo, "invoice")
+        first.clew("start", "fix-cart", "--goal", "Right totals")
+        cleared = Codex(daemon, repo)
+        brief = cleared.start("clear")
+        assert first.id[-8:] in brief and second.id[-8:] in brief and "AssertionError" not in brief
+        cleared.clew("save", "--next", "x", code=1)
+
+    def test_one_that_ended_after_the_clear_is_still_a_candidate(self, daemon, repo):
+        left = self.working(daemon, repo, "cart")
+        self.working(daemon, repo, "invoice")
+        cleared = Codex(daemon, repo)
+        time.sleep(0.01)
+        left.end()
+        assert "AssertionError" not in cleared.start("clear")
+
+    def test_a_terminal_cleared_before_its_first_prompt_does_not_get_the_others_work(
+        self, home, daemon, repo
+    ):
+        self.working(daemon, repo, "cart")
+        home.write(f".codex/thread-writer-locks/{Codex(daemon, repo, age=5).id}.lock", "")
+        assert "AssertionError" not in Codex(daemon, repo).start("clear")
+
+    def test_the_daemons_log_settles_it(self, home, daemon, repo):
+        first, second = self.working(daemon, repo, "cart"), self.working(daemon, repo, "invoice")
+        cleared = Codex(daemon, repo)
+        log = apsw.Connection(str(home.path / ".codex/logs_2.sqlite"))
+        log.execute("CREATE TABLE logs (process_uuid, thread_id, feedback_log_body)")
+        for conversation, connection in ((first, 1), (second, 12), (cleared, 1)):
+            line = f"thread/start app_server.connection_id={connection} ok"
+            log.execute("INSERT INTO logs VALUES ('pid:1', ?, ?)", (conversation.id, line))
+        brief = cleared.start("clear")
+        assert work.holds(brief) and "AssertionError: invoice" not in brief

@@ -1,0 +1,88 @@
+import time
+
+import pytest
+
+from tests.agents import Claude, Codex
+from tests.resume import work
+
+DAY = 86400
+
+
+def day(age):
+    return time.strftime("%Y-%m-%d", time.gmtime(time.time() - age))
+
+
+@pytest.fixture
+def secret(home, terminal, repo):
+    """Work on "falcon" ten days ago in its own repository, beside today's on the cart."""
+    work.do(Codex(terminal(), repo))
+    conversation = work.do(Claude(terminal(), home.repo("lab"), age=10 * DAY), "falcon")
+    conversation.append({"type": "custom-title", "customTitle": "The falcon work"})
+    home.clew("ingest")
+    assert "falcon" in home.clew("search", "falcon", cwd=conversation.cwd).stdout
+    return conversation
+
+
+@pytest.mark.parametrize("how", ["conversation", "repo", "dates", "text"])
+def test_what_is_forgotten_leaves_the_bytes_and_stays_out(home, secret, how):
+    words = {
+        "conversation": ["--conversation", secret.id],
+        "repo": ["--repo", "lab"],
+        "dates": ["--since", day(11 * DAY), "--until", day(9 * DAY)],
+        "text": ["--text", "FALCON"],
+    }[how]
+    assert "Would forget 3 events in 1 conversation" in home.clew("forget", *words, "--dry-run").stdout
+    assert b"falcon" in work.stored_bytes(home)
+
+    assert home.json("forget", *words)["transcripts"] == [str(secret.path)]
+    assert b"falcon" not in work.stored_bytes(home).lower()
+    secret.path.write_text("\n" + secret.path.read_text())
+    home.clew("ingest")
+    assert home.json("search", "falcon", cwd=secret.cwd) == []
+    assert b"falcon" not in work.stored_bytes(home).lower()
+    assert b"cart is off by a cent" in work.stored_bytes(home)
+
+
+def test_forgotten_text_is_kept_out_of_new_conversations(home, secret, claude):
+    home.clew("forget", "--text", "falcon")
+    claude.ask("Tell me about the Falcon plans")
+    assert work.holds(work.do(claude, "refund").start("compact"), "refund")
+    assert b"falcon" not in work.stored_bytes(home).lower()
+
+
+def test_new_work_in_a_forgotten_repository_is_remembered(home, terminal, secret):
+    home.clew("forget", "--repo", "lab")
+    assert work.holds(work.do(Claude(terminal(), secret.cwd), "refund").start("compact"), "refund")
+
+
+def test_a_forks_inherited_copy_goes_with_its_origin(home, terminal, repo):
+    parent = work.do(Codex(terminal(), repo), "falcon")
+    fork = work.do(Codex(terminal(), repo, meta={"forked_from_id": parent.id}))
+    home.clew("ingest")
+    home.clew("forget", "--conversation", parent.id)
+    assert b"falcon" not in work.stored_bytes(home)
+    assert work.holds(home.clew("brief", fork.id).stdout)
+
+
+@pytest.mark.parametrize("how", ["--text", "--conversation"])
+def test_notes_that_still_hold_it_are_named_and_left_alone(home, claude, how):
+    work.do(claude, "falcon").clew("start", "secret-work", "--goal", "Right totals")
+    note = home.vault / "Sessions/secret-work/_index.md"
+    before = note.read_bytes()
+    assert home.json("forget", how, "falcon" if how == "--text" else claude.id)["notes"] == [str(note)]
+    assert note.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        [],
+        ["--text", ""],
+        ["--since", "soon"],
+        ["--since", "2027-02-01", "--until", "2027-01-01"],
+        ["--dryrun"],
+    ],
+)
+def test_an_unclear_request_forgets_nothing(home, secret, words):
+    home.clew("forget", *words, code=2)
+    assert b"falcon" in work.stored_bytes(home)
