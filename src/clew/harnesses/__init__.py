@@ -7,7 +7,7 @@ from typing import cast
 from clew.errors import ClewError, UsageError
 from clew.harnesses.protocol import Harness
 
-NAMES = ("claude", "codex")
+NAMES = ("claude", "codex", "gemini", "copilot", "opencode", "pi", "cursor")
 HEAD_BYTES = 1 << 16
 
 
