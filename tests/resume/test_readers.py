@@ -90,7 +90,7 @@ def test_reading_in_pieces_gives_what_reading_at_once_does(tmp_path_factory, wri
         db = store.temporary()
         for length in lengths:
             growing.write_bytes(whole[:length])
-            ingest.read(db, claude_harness, str(growing), [])
+            ingest.catch_up(db, claude_harness, str(growing), [])
         return db.execute("SELECT kind, text, names, status, error FROM events ORDER BY number").fetchall()
 
     at_once = rows([len(whole)])

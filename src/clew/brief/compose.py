@@ -66,9 +66,7 @@ def of_work(here: Here, work: Work, limit: float = math.inf) -> str:
 def of_transcript(path: str, limit: float) -> str:
     """From the file alone: no store is read or made."""
     db = store.temporary()
-    harness = harnesses.must_identify(path)
-    for transcript in (path, *harness.companions(path)):
-        ingest.read(db, harness, transcript, excluded=[])
+    ingest.catch_up(db, harnesses.must_identify(path), path, excluded=[])
     items: list[Item] = []
     found = conversations.select(db, "updated")
     if own := next((each for each in found if each.transcript == path), found[0] if found else None):

@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 
 from clew import text
-from clew.brief.layout import Item, lines
+from clew.brief.layout import Item, Section, lines
 from clew.here import Here
 from clew.journal import evidence
 from clew.journal.conversations import Conversation
+from clew.stash import shelf
 from clew.vault import picker, triage
 from clew.work.units import Work
 
+STASHES = Section(74, "Stashes waiting for `clew stash pop`: ", "", is_surrounding=True)
 OTHER_WORK = lines(80, "Other unfinished work here", is_surrounding=True)
 PICKER = lines(81, is_surrounding=True)
 GROOMING = lines(90, is_surrounding=True)
@@ -27,6 +29,8 @@ def gather(
     """The items, and the directions that go with them."""
     items = list(_other_work(here, others))
     directions = []
+    if waiting := shelf.waiting(here.repo):
+        items.append(Item(STASHES, 0, text.join_within(waiting[::-1], 150), 40))
     if with_picker:
         choices = here.picker
         shown = [choice for choice in choices.choices if not work or choice.session.thread != work.name]

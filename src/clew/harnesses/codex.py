@@ -4,12 +4,12 @@ import os
 import re
 import time
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
-import apsw
-
-from clew import processes, settings
-from clew.harnesses import command_hooks, jsonl, patches
+from clew import settings
+from clew.errors import ClewError
+from clew.harnesses import command_hooks, foreign_database, jsonl, patches
 from clew.harnesses.events import Batch
 from clew.harnesses.protocol import Call, Daemon, Entry, Json, Wiring
 
@@ -59,8 +59,7 @@ def parse_hook(event: str, payload: Json) -> Call | None:
         return None
     if not (call := command_hooks.parse(event, payload)):
         return None
-    client = processes.caller()
-    arguments = processes.arguments(client.pid) if client else []
+    arguments = command_hooks.client_arguments()
     patch = payload["tool_input"]["command"] if payload.get("tool_name") == "apply_patch" else ""
     return call._replace(
         edits=tuple(patches.edits(patch, call.cwd)),
@@ -81,13 +80,14 @@ def _terminal_of(id: str) -> str:
         "SELECT process_uuid, feedback_log_body FROM logs WHERE thread_id = ? AND instr(feedback_log_body, ?)"
     )
     mark = "app_server.connection_id="
-    try:
-        log = apsw.Connection(os.path.join(home(), "logs_2.sqlite"), flags=apsw.SQLITE_OPEN_READONLY)
+    # The log is no promised interface, and may not be there.
+    with (
+        suppress(ClewError),
+        foreign_database.opened(os.path.join(home(), "logs_2.sqlite"), ("logs",)) as log,
+    ):
         for daemon, line in log.execute(query, (id, mark)):
             if number := re.match(r"\d+", line.partition(mark)[2]):
                 return f"{daemon} {number[0]}"
-    except apsw.Error:  # the log is no promised interface
-        pass
     return ""
 
 
@@ -115,6 +115,6 @@ def wiring(program: str, project: str) -> Wiring:
     }
     return Wiring(
         [*hooks, Entry(os.path.join(folder, "config.toml"), ("mcp_servers", "clew"), server)],
-        os.path.join(project or os.path.expanduser("~"), ".agents", "skills"),
+        command_hooks.shared_skills(project),
         "Codex skips hooks until you trust them: start it, type /hooks and approve clew's.",
     )

@@ -17,7 +17,6 @@ from clew.harnesses.jsonl import Reading, text_of
 from clew.harnesses.protocol import Json
 
 SHELL_TOOLS = ("exec_command", "local_shell", "shell", "shell_command")
-REMEMBERED_CALLS = 40
 # An old fork copies its parent's records in one burst, before any of its own.
 COPYING_SECONDS = 2
 DID_NOT_RUN = ("aborted", "exec command rejected", "Command blocked", "Tool call blocked", "patch rejected")
@@ -107,7 +106,7 @@ def _model_item(item: Json, reading: Reading) -> None:
 
 
 def _call(id: str, name: str, arguments: str, reading: Reading) -> None:
-    _remember("calls", id, id, reading)
+    reading.remember("calls", id, id)
     given = json.loads(arguments) if arguments.startswith("{") and name != "exec" else {}
     if name in SHELL_TOOLS:
         _command(id, given.get("cmd") or given["command"], given.get("workdir") or "", reading)
@@ -115,7 +114,7 @@ def _call(id: str, name: str, arguments: str, reading: Reading) -> None:
         _patch(id, given.get("input", arguments), "", reading)
     elif name == "write_stdin":
         # It waits on a command that an earlier call left running, so its result is that call's.
-        _remember("calls", id, reading.memory.get("running", {}).get(str(given["session_id"]), id), reading)
+        reading.remember("calls", id, reading.memory.get("running", {}).get(str(given["session_id"]), id))
     elif name == "update_plan":
         reading.add_todos(id, given["plan"], "step")
     elif name == "spawn_agent":
@@ -125,13 +124,6 @@ def _call(id: str, name: str, arguments: str, reading: Reading) -> None:
             _command(id, json.loads(literal.replace("\\'", "'"), strict=False), "", reading)
     else:
         reading.add("tool", id, name, arguments)
-
-
-def _remember(table: str, key: str, call: str, reading: Reading) -> None:
-    latest = reading.memory.setdefault(table, {})
-    latest[key] = call
-    if len(latest) > REMEMBERED_CALLS:
-        del latest[next(iter(latest))]
 
 
 def _command(id: str, command: str | list[str], workdir: str, reading: Reading) -> None:
@@ -165,7 +157,7 @@ def _output(id: str, output: str, reading: Reading) -> None:
     elif code := re.search(r"(?m)^(?:Process exited with code|Exit code:) (-?\d+)$", preamble):
         status = int(code[1]) if int(code[1]) >= 0 else FAILED
     elif running := re.search(r"(?m)^Process running with session ID (\d+)$", preamble):
-        _remember("running", running[1], id, reading)
+        reading.remember("running", running[1], id)
     reading.add("result", id, body=body, status=status)
 
 

@@ -7,7 +7,7 @@ import apsw
 
 from clew import git, harnesses, processes
 from clew.database import Connection
-from clew.journal import conversations, ingest
+from clew.journal import conversations, ingest, unwanted
 from clew.journal.conversations import Conversation
 
 
@@ -25,7 +25,8 @@ def identify(db: Connection, given_id: str, cwd: str, over_mcp: bool) -> Convers
 def refreshed(db: Connection, conversation: Conversation) -> Conversation:
     """With what its transcript has gained, unless the journal is read-only, as it is in a sandbox."""
     with suppress(apsw.ReadOnlyError):
-        ingest.catch_up(db, harnesses.load(conversation.harness), filter(None, [conversation.transcript]))
+        harness = harnesses.load(conversation.harness)
+        ingest.catch_up(db, harness, conversation.transcript, unwanted.excluded_folders())
     return conversations.get(db, conversation.number) or conversation
 
 

@@ -10,7 +10,7 @@ MOST_SYMBOLS = 60
 _DEFINITION = (
     r"(?m)^[ \t]*(?:(?:export|default|async|pub(?:\(\w+\))?|public|private|protected|static|abstract|final) )*"
     r"(?:func(?: \([^)\n]*\))?|function\*?|def|class|fn|fun|type|interface|struct|enum|trait|"
-    r"const(?= \w+ = (?:async )?\()) ([A-Za-z_]\w{3,})"
+    r"const(?= \w+ = (?:async )?\((?:[^\n]*=>|[{\s]*$))) ([A-Za-z_]\w{3,})"
     r"(?= ?[(<\[{:=]| (?:struct|interface|extends|implements)\b| \w+$|$)"
 )
 _TERMINAL_CODES = r"\x1b(?:\[[0-9;?]*[A-Za-z]|\][^\x07\x1b]*(?:\x07|\x1b\\))?"
@@ -39,7 +39,8 @@ def plain(output: str) -> str:
     """The output without colours, and without the middle if it is very long."""
     if len(output) > 2 * OUTPUT_END:
         output = output[:OUTPUT_END].rpartition("\n")[0] + "\n" + output[-OUTPUT_END:].partition("\n")[2]
-    return re.sub(_TERMINAL_CODES, "", output) if "\x1b" in output else output
+    output = re.sub(_TERMINAL_CODES, "", output) if "\x1b" in output else output
+    return output.replace("\b", "\n")  # a spinner's frames
 
 
 def reports_failure(output: str) -> bool:

@@ -10,7 +10,7 @@ from clew import database, git, harnesses
 from clew.database import Connection
 from clew.harnesses.events import Batch, Event, Header
 from clew.harnesses.protocol import Harness
-from clew.journal import conversations, rows, unwanted
+from clew.journal import conversations, mishaps, rows, unwanted
 from clew.journal.conversations import Conversation
 from clew.journal.rows import Row
 
@@ -24,36 +24,33 @@ _UPSERT = f"""
 
 
 def catch_up(
-    db: Connection, harness: Harness, transcripts: Iterable[str], deadline: float = math.inf
+    db: Connection, harness: Harness, transcript: str, excluded: list[str], deadline: float = math.inf
 ) -> bool:
-    """Read what is new in the transcripts and in their subagents'. False if time.monotonic() ran out first."""
-    excluded = unwanted.excluded_folders()
-    for transcript in transcripts:
-        for source in (transcript, *harness.companions(transcript)):
-            if not read(db, harness, source, excluded, deadline):
+    """Read what is new in a transcript and in its subagents'. False if time.monotonic() ran out first."""
+    for source in (transcript, *harness.companions(transcript)) if transcript else ():
+        for _ in batches(db, harness, source, excluded):
+            if time.monotonic() > deadline:
                 return False
     return True
 
 
-def catch_up_nearby(db: Connection, cwd: str, repo: git.Repo, deadline: float = math.inf) -> bool:
+def catch_up_nearby(db: Connection, cwd: str, repo: git.Repo, deadline: float = math.inf) -> None:
     """Likewise for this repository's recent conversations, which may have died without firing a hook."""
     since = time.time() - RECENT_SECONDS
     known = conversations.select(
         db, "repo = ? AND max(seen, updated) > ? AND transcript != ''", repo.id, since
     )
+    excluded = unwanted.excluded_folders()
     for harness in map(harnesses.load, harnesses.NAMES):
         transcripts = [found.transcript for found in known if found.harness == harness.NAME]
-        if os.path.isdir(harness.home()):
-            transcripts += [path for folder in {cwd, repo.root} for path in harness.recent(folder, since)]
-        if transcripts and not catch_up(db, harness, dict.fromkeys(transcripts), deadline):
-            return False
-    return True
-
-
-def read(
-    db: Connection, harness: Harness, transcript: str, excluded: list[str], deadline: float = math.inf
-) -> bool:
-    return all(time.monotonic() < deadline for _ in batches(db, harness, transcript, excluded))
+        with mishaps.logged(harness.NAME):
+            if os.path.isdir(harness.home()):
+                transcripts += [path for folder in {cwd, repo.root} for path in harness.recent(folder, since)]
+        for transcript in dict.fromkeys(transcripts):
+            # One that cannot be read should not cost another conversation its brief.
+            with mishaps.logged(harness.NAME):
+                if not catch_up(db, harness, transcript, excluded, deadline):
+                    return
 
 
 def batches(db: Connection, harness: Harness, transcript: str, excluded: list[str]) -> Iterator[Batch]:
@@ -94,9 +91,11 @@ def add_events(db: Connection, conversation: Conversation, events: Iterable[Even
 
 def _is_wanted(db: Connection, harness: Harness, header: Header, written: float, excluded: list[str]) -> bool:
     rules = unwanted.rules(db)
+    known = conversations.by_id(db, header.conversation, harness.NAME)
+    if header.last_resort and known and known.seen:
+        return False
     if not rules and not excluded:
         return True
-    known = conversations.by_id(db, header.conversation, harness.NAME)
     cwd = known.cwd if known else header.cwd
     applicable = unwanted.applying(rules, header.conversation, known.repo if known else git.locate(cwd).id)
     return not (cwd and unwanted.is_excluded(cwd, excluded)) and not unwanted.cover_all_until(
@@ -132,7 +131,7 @@ def _inherit_history(
         if db.filename:  # a journal in memory serves one transcript, and leaves this machine's alone
             sources = sources or [path for path in harness.transcripts() if origin in path]
     for source in sources[:1]:
-        read(db, harness, source, excluded)
+        catch_up(db, harness, source, excluded)
     if parent := conversations.by_id(db, origin, harness.NAME):
         with database.transaction(db):
             db.execute(

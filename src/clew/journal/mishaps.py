@@ -2,10 +2,12 @@
 
 import os
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from clew import files, settings, text
+from clew.errors import ClewError
 from clew.redact import redact
 
 KEPT_BYTES = 64 << 10
@@ -29,6 +31,15 @@ def log(harness: str, message: str) -> None:
         flags = os.O_WRONLY | os.O_CREAT | (os.O_TRUNC if is_full else os.O_APPEND)
         with open(os.open(path(), flags, 0o600), "wb") as file:
             file.write(line.encode("utf-8", "replace"))
+
+
+@contextmanager
+def logged(harness: str) -> Iterator[None]:
+    """Carry on past a file that cannot be read."""
+    try:
+        yield
+    except (ClewError, OSError) as error:
+        log(harness, str(error))
 
 
 def read() -> list[Mishap]:

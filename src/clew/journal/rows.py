@@ -101,6 +101,8 @@ def _path(path: str, conversation: Conversation) -> str:
     cwd, root = (folder.replace("\\", "/") for folder in (conversation.cwd, conversation.root))
     from_windows = path[1:3] in (":\\", ":/")
     path = path.replace("\\", "/") if from_windows else os.path.normpath(os.path.join(cwd, path))
+    if not root:
+        return clean(path, LONGEST_SCRIPT)
     if not files.is_within(path, root) and files.is_within(path, cwd):
         path = os.path.realpath(cwd) + path[len(cwd) :]  # the worktree was entered through a link
     return clean(path.removeprefix(root.rstrip("/") + "/"), LONGEST_SCRIPT)

@@ -7,6 +7,7 @@ from clew.errors import ClewError
 from clew.here import Here
 from clew.journal import conversations
 from clew.journal.conversations import Conversation
+from clew.stash import tombstone
 from clew.vault import bookmark, catalog, distill, lifecycle, sessions
 from clew.vault.catalog import Session
 from clew.vault.changes import Changes
@@ -84,6 +85,7 @@ def end(here: Here, name: str | None, changes: Changes, review: saving.Review, s
     if bookmark.is_finished(next_step, note.open if changes.open is None else changes.open):
         status = "done"
     session = saving.save(here, note.session.thread, changes, review, status)
+    tombstone.record_outcome(here.repo, here.vault.id, session.thread, status)
     return Ended(session, distill.undistilled(sessions.read(here.vault, session.thread)))
 
 

@@ -14,6 +14,7 @@ from clew.work import binding
 # Reading stops after this long. What was read is kept, and the next hook goes on from there.
 READING_SECONDS = 0.5
 QUICKLY_READ_BYTES = 25 << 20
+BEHIND = "\nThe latest part of this conversation is not read yet; `clew brief` has it."
 
 
 class Answer(NamedTuple):
@@ -25,16 +26,22 @@ def handle(harness: Harness, call: Call, here: Here) -> Answer:
     conversation = _register(harness, call, here)
     if not conversation:
         return Answer()
-    conversation = _read_evidence(harness, call, here, conversation)
+    is_read_whole = _read_evidence(harness, call, here, conversation)
+    conversation = conversations.get(here.journal, conversation.number) or conversation
     if call.moment == "start":
         conversation = _start(call, here, conversation)
     if call.moment == "compacted" or _has_compacted_quietly(harness, call, here, conversation):
         conversation = conversations.update(here.journal, conversation, owed_brief="compact")
     here.conversation = conversation
 
+    if call.moment == "end" and conversation.thread:
+        from clew.stash import tombstone
+
+        tombstone.record_outcome(here.repo, conversation.vault, conversation.thread, "ended")
+
     told = []
     if call.hears and call.moment in ("start", "prompt", "after_tool") and not call.agent:
-        told.append(_owed_brief(here, conversation))
+        told.append(_owed_brief(here, conversation, "" if is_read_whole else BEHIND))
     if call.hears and call.moment in ("prompt", "after_tool") and not conversation.headless:
         from clew.work import nudges
 
@@ -73,21 +80,21 @@ def _register(harness: Harness, call: Call, here: Here) -> Conversation | None:
         return binding.attend(db, conversation, call, here.repo)
 
 
-def _read_evidence(harness: Harness, call: Call, here: Here, conversation: Conversation) -> Conversation:
+def _read_evidence(harness: Harness, call: Call, here: Here, conversation: Conversation) -> bool:
+    """False if time ran out before the end of its own transcript."""
     in_mid_turn = call.moment in ("prompt", "after_tool") and harness.REPORTS_COMPACTION
-    if (in_mid_turn or call.moment == "before_tool") and not call.events:
-        return conversation
+    if (in_mid_turn or call.moment == "before_tool") and not call.events and not conversation.owed_brief:
+        return True
     from clew.journal import ingest
 
     deadline = time.monotonic() + READING_SECONDS
     if call.events:
         ingest.add_events(here.journal, conversation, call.events)
-    ingest.catch_up(
-        here.journal, harness, filter(None, [call.transcript or conversation.transcript]), deadline
-    )
+    transcript = call.transcript or conversation.transcript
+    is_whole = ingest.catch_up(here.journal, harness, transcript, unwanted.excluded_folders(), deadline)
     if call.moment == "start":
         ingest.catch_up_nearby(here.journal, call.cwd, here.repo, deadline)
-    return conversations.get(here.journal, conversation.number) or conversation
+    return is_whole
 
 
 def _start(call: Call, here: Here, conversation: Conversation) -> Conversation:
@@ -115,11 +122,11 @@ def _has_compacted_quietly(harness: Harness, call: Call, here: Here, conversatio
     return is_new and call.moment != "start"
 
 
-def _owed_brief(here: Here, conversation: Conversation) -> str:
+def _owed_brief(here: Here, conversation: Conversation, notice: str) -> str:
     if not conversation.owed_brief:
         return ""
     from clew.brief import compose, starting
 
-    brief = starting.brief(here, conversation, conversation.owed_brief, compose.budget())
+    brief = starting.brief(here, conversation, conversation.owed_brief, compose.budget() - len(notice))
     conversations.update(here.journal, conversation, owed_brief="")
-    return brief
+    return brief + notice
