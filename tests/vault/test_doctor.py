@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from tests.scratch import CLEW
 from tests.vault.library import NOTES, SAVINGS, snapshot, write_vault
 
 SESSION, PROJECT = "Sessions/fix-refunds/_index.md", "Projects/🟢 Café billing.md"
@@ -156,3 +157,11 @@ def test_verify_is_silent_on_all_else(home):
     write_vault(home.vault, NOTES | dict.fromkeys(others, "[[Nowhere]]"))
     for path in ("", *(home.vault / name for name in (*others, "missing.md", SESSION, PROJECT))):
         assert home.clew("verify", path).stdout == ""
+
+
+def test_under_the_name_vaultmem_the_markers_carry_that_name(home):
+    (link := home.path / "vaultmem").symlink_to(CLEW)
+    write_vault(home.vault, {"a.md": "[[b]]"})
+    assert home.run(link, "doctor").stdout.startswith("vaultmem doctor: clean")
+    assert home.run(link, "verify", home.vault / "a.md", code=1).stdout.startswith("▸ vaultmem verify: a.md")
+    assert home.run(link, "path", "x", code=2).stderr == "usage: vaultmem path <main>\n"

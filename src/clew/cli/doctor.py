@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 from typing import TYPE_CHECKING
 
+from clew.cli import program
 from clew.cli.naming import left_out
 from clew.cli.reply import Reply
 from clew.here import Here
@@ -23,7 +24,7 @@ def configure_verify(parser: ArgumentParser) -> None:
 def run_verify(args: Namespace, here: Here) -> Reply:
     for vault in here.vaults:
         if findings := lints.verify(vault, os.path.join(here.cwd, args.file)):
-            heading = f"▸ clew verify: {os.path.relpath(findings[0].path, vault.root)}"
+            heading = f"▸ {program.name()} verify: {os.path.relpath(findings[0].path, vault.root)}"
             return Reply("\n".join([heading, *map(_worded, findings)]), findings, code=1)
     return Reply(data=[])
 
@@ -72,7 +73,9 @@ def _findings(report: "Report", limit: int | None, fixed: bool) -> str:
 
     codes = Counter(finding.code for vault in report.vaults for finding in vault.findings)
     if not codes:
-        return "" if report.exit_code else "clew doctor: clean, with no index drift and no lint findings"
+        return (
+            "" if report.exit_code else f"{program.name()} doctor: clean, with no drift and no lint findings"
+        )
     lines = [
         _worded(finding) + (f" (vault {vault.id})" if report.vaults[1:] else "")
         for vault in report.vaults

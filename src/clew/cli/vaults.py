@@ -4,6 +4,7 @@ import os
 from argparse import ArgumentParser, Namespace
 
 from clew import git
+from clew.cli import program
 from clew.cli.reply import Reply
 from clew.errors import ClewError
 from clew.here import Here
@@ -30,7 +31,7 @@ def run_path(args: Namespace, here: Here) -> Reply:
     roots = {vault.id: vault.root for vault in here.vaults}
     vault_id = here.vault.id if args.id is None else args.id
     if vault_id not in roots:
-        return Reply(code=2, warning=f"usage: clew path <{'|'.join(roots)}>")
+        return Reply(code=2, warning=f"usage: {program.name()} path <{'|'.join(roots)}>")
     return Reply(roots[vault_id], {"id": vault_id, "root": roots[vault_id]})
 
 

@@ -103,7 +103,7 @@ def _note(file: index.File) -> Note:
     return Note(
         front.get_list("aliases"),
         link_targets(note),
-        fields.status_of(front.get("status"), ""),
+        front.get("status").lower(),
         fields.parse_date(front.get("updated")) or file.mtime,
         front.problem,
     )
