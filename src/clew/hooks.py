@@ -1,6 +1,5 @@
 """`clew hook`: the door for harnesses. Whatever happens, it exits 0, and soon."""
 
-import gc
 import json
 import os
 import signal
@@ -23,7 +22,6 @@ MAX_PAYLOAD_BYTES = 64 << 20
 
 def main(words: list[str]) -> NoReturn:
     name, event = (*words, "", "")[:2]
-    gc.disable()
     signal.signal(signal.SIGALRM, lambda *_: _give_up(name, f"took more than {TIME_BOX_SECONDS} s"))
     signal.alarm(TIME_BOX_SECONDS)
     database.set_patience(LOCK_WAIT_SECONDS)

@@ -209,7 +209,7 @@ def test_a_failure_hidden_by_a_pipe_is_seen(claude, brief):
     claude.shell(
         "go test ./... 2>&1 | tail -5", "--- FAIL: TestTotal\n    cart_test.go:12: got 3, want 4\nFAIL"
     )
-    assert "(its output shows failures)\n  cart_test.go:12: got 3, want 4" in brief(claude)
+    assert "(exit code not recorded)\n  cart_test.go:12: got 3, want 4" in brief(claude)
 
 
 def test_a_background_command_gets_its_status_from_the_notification(claude, brief):
@@ -262,6 +262,24 @@ def test_a_subagents_edits_count_once_and_its_failures_are_not_the_parents(home,
     assert "src/helper.py" in said and "Failing" not in said and "Make the helper" not in said
     home.clew("ingest")
     assert kinds(home) == ["request", "edit", "command"]
+
+
+def test_a_turn_cut_off_after_any_tool_is_unanswered(claude, brief):
+    claude.ask("Find where totals are rounded"), claude.say("Let me look.")
+    assert "still being worked on" not in brief(claude)
+    claude.tool("Grep", {"pattern": "round"}, "src/cart.py")
+    assert "still being worked on" in brief(claude)
+
+
+def test_a_deleted_file_is_said_to_be(old_codex, brief):
+    call(old_codex, "apply_patch", {"input": old_codex.patch("cart.py", "class Basket:")}, "Done")
+    call(
+        old_codex,
+        "apply_patch",
+        {"input": "*** Begin Patch\n*** Delete File: cart.py\n*** End Patch"},
+        "Done",
+    )
+    assert "- cart.py: (deleted)\n" in brief(old_codex)
 
 
 def test_windows_paths_are_relative_too(claude, brief):

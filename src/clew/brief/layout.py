@@ -41,7 +41,9 @@ class Fitted(NamedTuple):
 
 def fit(items: Iterable[Item], budget: float) -> Fitted:
     offered = [item for item in items if item.text]
-    ranked = sorted(offered, key=lambda item: item.rank)
+    # Spare room is no reason to say what hardly matters.
+    worth_saying = 70 + budget / 100
+    ranked = sorted((item for item in offered if item.rank <= worth_saying), key=lambda item: item.rank)
     chosen: dict[Section, dict[object, str]] = {}
     kept_for_surroundings = min(SURROUNDINGS_BYTES, budget / 5)
     used = _choose((item for item in ranked if item.section.is_surrounding), chosen, kept_for_surroundings)

@@ -1,9 +1,8 @@
 """What can be said about a piece of work, and how much each thing matters.
 
-Ranks run from 0, which no brief should lack, to about 100, which only a roomy one holds.
+Ranks run from 0, which no brief should lack, to about 100, past which the usual brief stops.
 """
 
-import os
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
@@ -78,7 +77,7 @@ def of_evidence(evidence: Evidence, root: str) -> Iterator[Item]:
         yield Item(STATE, "running", f"Started, with no result yet: `{script}`", 12)
     for number, todo in enumerate(evidence.todos):
         yield from wordings(TODOS, number, "", todo, {90: 9 + number, 300: 55 + number})
-    yield from _conclusion(evidence)
+    yield from _conclusion(evidence, root)
     yield from _edits(evidence.edits)
     yield from _steps(evidence.steps)
     yield from _reads(evidence.reads)
@@ -94,7 +93,7 @@ def without_cd(script: str, root: str) -> str:
 
 
 def outcome(failure: Failure) -> str:
-    return f"exit {failure.status}" if failure.status > 0 else "its output shows failures"
+    return f"exit {failure.status}" if failure.status > 0 else "exit code not recorded"
 
 
 def _requests(evidence: Evidence) -> Iterator[Item]:
@@ -110,7 +109,11 @@ def _requests(evidence: Evidence) -> Iterator[Item]:
     brief_ones = sum(not is_substantial(words) for words in latest)
     for position, words in reversed(list(enumerate(latest))):
         age = max(0, position - brief_ones)
-        ranks = ({130: 2, 400: 26, 1500: 70}, {100: 7, 240: 48, 600: 88})[age] if age < 2 else {100: 22 * age}
+        ranks = (
+            ({130: 2, 400: 26, 1500: 70}, {100: 7, 240: 48, 600: 88})[age]
+            if age < 2
+            else {100: 22 * age - 14}
+        )
         yield from wordings(REQUESTS, position, "", words, ranks)
     yield from wordings(REQUESTS, "answer", "Chose: ", evidence.answer, {200: 28, 600: 75})
     if evidence.unanswered:
@@ -124,20 +127,34 @@ def _failure(failure: Failure, root: str, age: int) -> Iterator[Item]:
     rank = 22 + 10 * age if age else 1
     yield Item(STATE, age, said, rank)
     for line, extra in zip(failure.lines, (0, 20, 50, 70), strict=False):
-        said += "\n  " + text.one_line(line.replace(root + "/", "") if len(root) > 1 else line)
+        said += "\n  " + text.one_line(_relative(line, root))
         yield Item(STATE, age, said, rank + extra + 0.1)
 
 
-def _conclusion(evidence: Evidence) -> Iterator[Item]:
+def _conclusion(evidence: Evidence, root: str) -> Iterator[Item]:
     yield from wordings(CONCLUSION, "recap", "Recap: ", evidence.recap, {420: 18})
-    label = "Agent said earlier: " if evidence.last_words else "Agent said last: "
+    last = "Agent said last: " if evidence.has_replied else "Agent said, before that request: "
+    label = "Agent said earlier: " if evidence.last_words else last
     ranks = {200: 19.0, 420: 44, 800: 72, 2000: 98}
     if evidence.recap or evidence.last_words:
         ranks = {length: rank + 24 for length, rank in ranks.items()}
-    words = " ".join(word for word in evidence.conclusion.replace("**", "").split() if word.strip("#-|"))
+    words = _unformatted(evidence.conclusion, root)
     for length, rank in ranks.items() if words else ():
         yield Item(CONCLUSION, "conclusion", label + _both_ends(words, length), rank)
-    yield from wordings(CONCLUSION, "last", "Agent said last: ", evidence.last_words, {200: 19})
+    yield from wordings(CONCLUSION, "last", last, _unformatted(evidence.last_words, root), {200: 19})
+
+
+def _unformatted(reply: str, root: str) -> str:
+    kept = (line.lstrip("#") for line in reply.replace("**", "").split("\n") if line.strip("-|: "))
+    return text.one_line(_relative("\n".join(kept), root))
+
+
+def _relative(words: str, root: str) -> str:
+    return words.replace(root + "/", "") if len(root) > 1 else words
+
+
+def _is_outside(path: str) -> bool:
+    return path.startswith("/") or path[1:3] == ":/"
 
 
 def _both_ends(reply: str, length: int) -> str:
@@ -151,7 +168,7 @@ def _both_ends(reply: str, length: int) -> str:
 def _edits(edits: list[Edit]) -> Iterator[Item]:
     for age, (path, symbols) in enumerate(edits[:MOST_LISTED]):
         # Files outside the worktree are mostly scratch, and their paths are long.
-        rank = 10 + age * 0.25 + (45 if os.path.isabs(path) else 0)
+        rank = 10 + age * 0.25 + (45 if _is_outside(path) else 0)
         yield Item(EDITS, path, path, rank)
         # A lone word such as `main` or `setup` is hard to search for, and says little.
         names = sorted(symbols, key=lambda name: name[1:].islower() and "_" not in name)[:30]
@@ -160,13 +177,17 @@ def _edits(edits: list[Edit]) -> Iterator[Item]:
 
 
 def _steps(steps: dict[str, int]) -> Iterator[Item]:
+    one_offs: dict[str, int] = {}
     for age, (step, runs) in enumerate(list(steps.items())[:MOST_LISTED]):
-        # What was run more than once is the project's routine; the long ones are mostly one-offs.
-        rank = (16 + age * 0.5 if runs > 1 else 20 + age * 2.5) + len(step) / 8
-        yield Item(STEPS, step, step, rank + 35 * shell.is_probe(step))
+        # What was run more than once is the project's routine. Many variations on one tool are an inquiry.
+        rank = (16 + age * 0.5 if runs > 1 else 20 + age * 2.5) + len(step) / 8 + 35 * shell.is_probe(step)
+        if runs == 1:
+            earlier = one_offs[shell.program(step)] = one_offs.get(shell.program(step), -1) + 1
+            rank += 5 * earlier
+        yield Item(STEPS, step, step, rank)
 
 
 def _reads(reads: dict[str, int]) -> Iterator[Item]:
     lasting = [(path, times) for path, times in reads.items() if not path.startswith(SCRATCH_FOLDERS)]
     for age, (path, times) in enumerate(lasting[:MOST_LISTED]):
-        yield Item(READS, path, path, 26 + age * (1 if times > 1 else 2) + 60 * os.path.isabs(path))
+        yield Item(READS, path, path, 26 + age * (1 if times > 1 else 2) + 75 * _is_outside(path))

@@ -1,11 +1,14 @@
 """The `clew` executable."""
 
+import gc
 import os
 import sys
 
 
 def main() -> int:
     words = sys.argv[1:]
+    # Most runs end before a first collection would pay for itself.
+    gc.set_threshold(200_000)
     if words[:1] == ["hook"] and words[1:2] not in (["-h"], ["--help"]):
         # Ahead of argparse, which is slow to import and whose exit code 2 would block the agent.
         from clew import hooks

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import apsw
 
 from clew import settings
+from clew.cli import program
 from clew.cli.reply import Reply
 from clew.errors import ClewError
 
@@ -34,4 +35,4 @@ def caught(command: Callable[[], Reply]) -> Reply:
 
 
 def _failed(message: str, code: int = 1) -> Reply:
-    return Reply(code=code, warning=f"clew: {message}")
+    return Reply(code=code, warning=f"{program.name()}: {message}")

@@ -12,7 +12,7 @@ from typing import Any
 
 from clew.harnesses import patches
 from clew.harnesses.codex import made_at
-from clew.harnesses.events import FAILED, NOT_RUN
+from clew.harnesses.events import DELETED, FAILED, NOT_RUN
 from clew.harnesses.jsonl import Reading, text_of
 from clew.harnesses.protocol import Json
 
@@ -226,5 +226,5 @@ def _finished_patch(id: str, changes: dict[str, Any], applied: bool, reading: Re
         for path, change in changes.items():
             added = change.get("content") or patches.added_lines(change.get("unified_diff", ""))
             for name in filter(None, (path, change.get("move_path"))):
-                reading.add("edit", id, name, "" if change.get("type") == "delete" else added)
+                reading.add("edit", id, name, DELETED if change.get("type") == "delete" else added)
     reading.add("result", id, status=0 if applied else FAILED)

@@ -26,6 +26,8 @@ Kind = Literal[
 NOT_RUN = -1
 # The status of one that failed with no known exit code.
 FAILED = -2
+# The body of an edit that removes its file.
+DELETED = "(deleted)"
 
 
 class Event(NamedTuple):

@@ -2,6 +2,8 @@
 
 import os
 
+from clew.harnesses.events import DELETED
+
 BEGIN = "*** Begin Patch"
 _FILE_HEADINGS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 
@@ -13,6 +15,7 @@ def edits(patch: str, cwd: str) -> dict[str, str]:
     for line in patch.split("\n"):
         if line.startswith(_FILE_HEADINGS):
             lines = added.setdefault(os.path.join(cwd, line.partition(": ")[2].strip()), [])
+            lines += [DELETED] if line.startswith("*** Delete") else []
         elif line.startswith("+"):
             lines.append(line[1:])
     return {path: "\n".join(lines) for path, lines in added.items()}

@@ -1,6 +1,7 @@
 """Picking the identifiers out of what was written and what was printed."""
 
 import re
+from itertools import pairwise
 
 ERROR_LINES = 8
 # Enough of each end of a long output to hold its first error and its summary.
@@ -16,14 +17,12 @@ _DEFINITION = (
 _TERMINAL_CODES = r"\x1b(?:\[[0-9;?]*[A-Za-z]|\][^\x07\x1b]*(?:\x07|\x1b\\))?"
 # From the most telling to the least.
 _ERROR_SIGNS = (
-    r"^E  +\w|^(?:[\w.]+\.)?\w*(?:Error|Exception)\b(?: \[\w+\])?: |\b(?:panic|fatal|error(?:\[\w+\]| TS\d+)?): "
+    r"^E  +\w|^CONFLICT |^(?:[\w.]+\.)?\w*(?:Error|Exception)\b(?: \[\w+\])?: |\b(?:panic|fatal|error(?:\[\w+\]| TS\d+)?): "
     r"|\.\w{1,5}[:(]\d+(?:[:,]\d+)?\)?(?:: +\S| +(?:error|- error|lint/))",
     r"--- FAIL|^FAILED |^FAIL |^ERROR\b|[✗✘×✖●] |\bnot ok\b|\bE[A-Z]{4,}\b",
     r"(?i)error|fail|not found|no such|denied|cannot|can't|could not|unable|unknown|invalid|refused|timed out",
 )
-_NOT_ERRORS = (
-    r"(?i)^(?:[-=\s]*(?:PASS|RUN|ok\b|warning)|at |File \")|\bPASSED\b|\b0 (?:errors|failed)\b|\] \$ |^\$ "
-)
+_NOT_ERRORS = r"(?i)^(?:[-=\s]*(?:PASS|RUN|ok\b|warning|hint:)|\b(?:INFO|DEBUG)\b|at |File \")|\bPASSED\b|\b0 (?:errors|failed)\b|\] \$ |^\$ "
 _FAILURE_REPORT = (
     r"(?m)^(?:\[[\w:-]+\] )?\s*(?:--- FAIL|FAIL(?:ED)?\s|ERROR task failed|Traceback \(most recent|test result: FAILED"
     r"|error(?:\[E\d+\])?: |(?:=+ |Tests:? +)?[1-9]\d* failed\b|\S+\.go:\d+:\d+: |\S+ error TS\d+)"
@@ -52,13 +51,16 @@ def reports_failure(output: str) -> bool:
 def error_lines(output: str) -> list[str]:
     """The lines that say what went wrong, the most telling first."""
     lines = list(dict.fromkeys(filter(None, (line.strip() for line in output.splitlines()))))
-    found: dict[str, None] = {}
+    # Some compilers put the place on a line of its own, under the message.
+    found = dict.fromkeys(f"{said} {place}" for said, place in pairwise(lines) if place.startswith("--> "))
     for sign in _ERROR_SIGNS:
         tells = re.compile(sign).search
         for line in lines:
             if len(found) < ERROR_LINES and tells(line[:300]) and not re.search(_NOT_ERRORS, line[:300]):
                 found[line] = None
-    return list(found) or lines[-2:][::-1]
+    # Where little stands out, the ends of the output are the best guess.
+    ends = (line for line in lines[-1:] + lines[:2] if not any(line in told for told in found))
+    return list(found | dict.fromkeys(ends if len(found) < 3 else ()))[:ERROR_LINES]
 
 
 def commits(script: str, output: str) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from clew.database import Connection
-from clew.harnesses.events import NOT_RUN, Kind
+from clew.harnesses.events import DELETED, NOT_RUN, Kind
 from clew.journal import shell
 from clew.journal.conversations import Conversation
 from clew.journal.rows import COLUMNS, Row
@@ -21,6 +21,8 @@ DEPTH: dict[Kind, int] = {
     "todos": 1,
     "todo": 400,
     "skill": 20,
+    "subagent": 1,
+    "tool": 1,
     "commit": 10,
     "pull_request": 1,
 }
@@ -49,6 +51,7 @@ class Evidence(NamedTuple):
     first_request: str
     requests: list[str]
     unanswered: bool  # it stopped in the middle of a turn
+    has_replied: bool  # at all, since the latest request
     answer: str  # the user's choice among options, if made since the last request
     conclusion: str  # the last thing of substance that the agent said
     last_words: str  # what it said after that
@@ -78,7 +81,7 @@ def gather(db: Connection, conversations: Sequence[Conversation]) -> Evidence:
         if not (row.kind in ("edit", "read") and row.status):
             of[row.kind].append(row)
     own = [row for row in rows if not row.agent]
-    last = next((row for row in own if row.kind in ("request", "reply", "command", "edit", "read")), None)
+    last = next((row for row in own if row.kind not in ("commit", "pull_request", "recap")), None)
     said = next((row for row in own if row.kind in ("request", "answer")), None)
     unanswered = last is not None and last.kind != "reply" and not _asks_nothing(last)
     edits = _edits(of["edit"])
@@ -87,6 +90,7 @@ def gather(db: Connection, conversations: Sequence[Conversation]) -> Evidence:
         first_request=next(filter(None, (first_request(db, c) for c in reversed(conversations))), ""),
         requests=list(dict.fromkeys(row.text for row in of["request"])),
         unanswered=unanswered,
+        has_replied=next((row.kind for row in own if row.kind in ("request", "reply")), "") == "reply",
         answer=said.text if said and said.kind == "answer" else "",
         conclusion=conclusion,
         last_words=last_words,
@@ -102,7 +106,7 @@ def gather(db: Connection, conversations: Sequence[Conversation]) -> Evidence:
             for step in _names(row)
         ),
         reads=_tally(row.text for row in of["read"] if row.text not in edits),
-        commits=list(_tally(row.text for row in of["commit"])),
+        commits=_without_amended([row.text for row in of["commit"]]),
         pull_request=of["pull_request"][0].text if of["pull_request"] else "",
         skills=list(_tally(row.text for row in of["skill"])),
     )
@@ -153,7 +157,7 @@ def _rows_of(db: Connection, conversation: Conversation, kinds: Sequence[Kind]) 
 
 
 def _latest_rows(db: Connection, conversation: Conversation) -> list[Row]:
-    return _rows_of(db, conversation, [kind for kind in DEPTH if not kind.startswith("todo")])
+    return _rows_of(db, conversation, [kind for kind in DEPTH if kind != "todo"])
 
 
 def _asks_nothing(row: Row) -> bool:
@@ -172,10 +176,20 @@ def _tally(items: Iterable[str]) -> dict[str, int]:
     return counts
 
 
+def _without_amended(commits: list[str]) -> list[str]:
+    by_subject: dict[str, str] = {}
+    for commit in commits:
+        by_subject.setdefault(commit.partition(" ")[2], commit)
+    return list(by_subject.values())
+
+
 def _edits(rows: list[Row]) -> dict[str, dict[str, None]]:
     edits: dict[str, dict[str, None]] = {}
     for row in rows:
-        edits.setdefault(row.text, {}).update(dict.fromkeys(_names(row)))
+        is_last_word = row.text not in edits
+        symbols = edits.setdefault(row.text, {})
+        if DELETED not in symbols and (is_last_word or row.names != DELETED):
+            symbols.update(dict.fromkeys(_names(row)))
     return edits
 
 
@@ -196,7 +210,7 @@ def _failures(rows: list[Row]) -> list[Failure]:
         edited = edited or (row.kind == "edit" and not row.status)
         if row.kind != "command" or row.status in (None, NOT_RUN):
             continue
-        steps = _names(row) or [step for step in shell.GIT_STEPS if step in row.text]
+        steps = _names(row) or ["git" for step in shell.GIT_STEPS if step in row.text]
         tools = {" ".join(step.split(" ")[:2]) for step in steps}
         # A search that finds nothing also fails, but silently, and the agent moves on.
         matters = not tools <= overtaken if tools else is_latest and bool(row.error) and not edited

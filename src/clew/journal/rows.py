@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from clew import files, text
-from clew.harnesses.events import FAILED, NOT_RUN, Event, Kind
+from clew.harnesses.events import DELETED, FAILED, NOT_RUN, Event, Kind
 from clew.journal import digest, shell
 from clew.journal.conversations import Conversation
 from clew.redact import redact
@@ -71,12 +71,10 @@ def _row(event: Event, kind: Kind, words: str, names: Iterable[str] = ()) -> Row
 
 def _rows(event: Event, conversation: Conversation) -> Iterator[Row]:
     match event.kind:
-        case "tool":
-            return
         case "command":
             yield from _command_rows(event, conversation)
         case "edit" | "read":
-            symbols = digest.symbols(event.body) if event.body else ()
+            symbols = [DELETED] if event.body == DELETED else event.body and digest.symbols(event.body)
             yield _row(event, event.kind, _path(event.text, conversation), (clean(s, 100) for s in symbols))
         case _:
             words = clean(event.text, LONGEST_MESSAGE)
@@ -126,7 +124,9 @@ def _completed_command(row: Row, result: Event) -> Iterator[Row]:
     if not status and hidden and digest.reports_failure(output):
         status = FAILED
     lines = digest.error_lines(clean(output, len(output))) if status else ()
-    yield row._replace(status=status, error="\n".join(line[:LONGEST_ERROR_LINE] for line in lines))
+    yield row._replace(
+        status=status, error="\n".join(text.shorten(line, LONGEST_ERROR_LINE) for line in lines)
+    )
     # Dated by the call, so that a result which is written twice still makes one row.
     made = Event("result", row.id, row.at, agent=row.agent)
     for commit in digest.commits(row.text, output):
