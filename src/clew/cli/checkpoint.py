@@ -7,7 +7,6 @@ from clew import files
 from clew.cli.reply import Reply
 from clew.here import Here
 from clew.markdown.document import Document
-from clew.redact import redact
 from clew.text import shorten
 from clew.vault import catalog, distill
 from clew.vault.sessions import DECISIONS, LOG
@@ -19,6 +18,13 @@ def configure_checkpoint(parser: ArgumentParser) -> None:
     for name, what in (("--log", "log entries"), ("--decision", "decisions")):
         meaning = f"the {what} to collapse, such as 1-20,23 or all"
         parser.add_argument(name, metavar="NUMBERS", type=_numbers, default=(), help=meaning)
+    parser.add_argument(
+        "--section",
+        metavar="TITLE",
+        action="append",
+        default=[],
+        help="a topical section to collapse; may be repeated",
+    )
     parser.add_argument(
         "--summary", metavar="TEXT", default="", help="what of them should last, in your words"
     )
@@ -33,27 +39,31 @@ def configure_checkpoint(parser: ArgumentParser) -> None:
 
 def run_checkpoint(args: Namespace, here: Here) -> Reply:
     thread = here.thread(args.thread)
+    selection = distill.Selection(args.log, args.decision, tuple(args.section))
     target = distill.Target(args.to, args.moc, args.pin)
-    if (args.log, args.decision, args.summary, target) == ((), (), "", distill.Target()):
+    if (args.summary, selection, target) == ("", distill.Selection(), distill.Target()):
         return _listing(catalog.session(here.vault, thread))
-    done = distill.checkpoint(here.vault, thread, args.summary, args.log, args.decision, target)
+    done = distill.checkpoint(here.vault, thread, args.summary, selection, target)
+    if not done.collapsed:
+        return Reply(f"This checkpoint of {thread} was made already. For a new one, reword --summary.", done)
     lines = [
-        f"▸ Checkpoint: {thread}",
-        f"  summary in {done.target}",
-        f"  {done.collapsed} collapsed, and kept in {done.kept_in}",
-        f"  the note is now {done.lines} lines long",
+        f"▸ Checkpoint: {thread}, now {done.lines} lines",
+        f"  summary:   {done.target}",
+        f"  collapsed: {done.kept_in}",
     ]
     return Reply("\n".join(lines), done)
 
 
 def _listing(session: catalog.Session) -> Reply:
-    document = Document(redact(files.read(session.path)))
+    document = Document(files.read(session.path))
     lines = [f"▸ Checkpoint: {session.thread} ({session.lines} lines)"]
     data = {}
     for title, option in ((LOG, "log"), (DECISIONS, "decision")):
         data[option] = entries = [item.text for item in distill.candidates(document, title)]
         lines += [f"{title} (--{option}):"] if entries else []
         lines += [f"{number:5}  {shorten(entry, 300)}" for number, entry in enumerate(entries, 1)]
+    data["section"] = topics = distill.topical_sections(document)
+    lines += [f"Topical sections (--section): {', '.join(topics)}"] if topics else []
     how = f"Choose what lasts: clew checkpoint {session.thread} --log 1-5,8 --decision all --summary TEXT"
     lines.append(how + " [--to NOTE --moc TOPIC]" if any(data.values()) else "Nothing to collapse.")
     return Reply("\n".join(lines), data)

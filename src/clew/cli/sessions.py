@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from typing import Any
 
+from clew.cli import program
 from clew.cli.reply import Reply
 from clew.errors import ClewError
 from clew.here import Here
@@ -34,7 +35,7 @@ def run_sessions(args: Namespace, here: Here) -> Reply:
     try:
         return _every_session(here, args.limit) if args.all else _picker(here)
     except ClewError as error:  # people wire this command up as a hook
-        return Reply(data=[], warning=f"clew: {error}")
+        return Reply(data=[], warning=f"{program.name()}: {error}")
 
 
 def _picker(here: Here) -> Reply:
@@ -127,7 +128,7 @@ def run_status(args: Namespace, here: Here) -> Reply:
     topics = [moc.name.removeprefix("MOC - ") for moc in agent_index.mocs(primary)]
     due = _grooming_due(here, {vault: catalog.sessions(vault) for vault in here.vaults})
     lines = [
-        f"{_program()}: {indexed} indexed notes · MOCs: {', '.join(topics) or 'none'}",
+        f"{program.name()}: {indexed} indexed notes · MOCs: {', '.join(topics) or 'none'}",
         "  reflex: before working something out again, look for it with `clew search WORDS`",
         *(f"  {line}" for line in due),
     ]
@@ -140,12 +141,5 @@ def run_nudge(args: Namespace, here: Here) -> Reply:
     if not nudge.is_due(here.vaults):
         return Reply()
     return Reply(
-        f"⚠ {_program()}: notes have changed, but no session's _index.md has; record the work with `clew save`"
+        f"⚠ {program.name()}: notes have changed, but no session's _index.md has; record the work with `clew save`"
     )
-
-
-def _program() -> str:
-    """Scripts match the name that they call clew by."""
-    import sys
-
-    return "vaultmem" if os.path.basename(sys.argv[0]) == "vaultmem" else "clew"

@@ -206,5 +206,7 @@ def _covers(spans: list[Span], position: int) -> bool:
 
 def _cells(line: str) -> list[str]:
     # A bar divides cells unless it is escaped, or parts a wikilink from its label.
-    cells = re.findall(r"((?:\\.|\[\[[^\[\]]*\]\]|[^|])*+)(?:\||$)", line.removeprefix("|"))
+    cells = re.findall(
+        r"((?:\\\||\[\[[^\[\]|]*(?<! )\|[^\[\]|]*\]\]|[^|])*+)(?:\||$)", line.removeprefix("|")
+    )
     return [cell.strip().replace("\\|", "|") for cell in cells[:-1] or cells]

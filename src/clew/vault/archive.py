@@ -45,7 +45,7 @@ def _plan(vault: Vault) -> list[Move]:
     moves = list(_session_moves(vault, [each for each in sessions if each.status == "done"]))
     leaving = {move.name for move in moves if move.goes}
     for project in catalog.projects(vault):
-        if project.status == "done":
+        if project.status == "done" and project.type == "project":
             keys = project.keys
             staying = (each for each in sessions if each.thread not in leaving)
             held_by = tuple(each for each in staying if fields.name_key(each.project) in keys)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from clew import index
+from clew import files, index
 from clew.errors import ClewError
 from clew.vault import fields
 from clew.vault.registry import ARCHIVE, PROJECTS, TASKS, Vault
@@ -116,6 +116,8 @@ def by_key(listed: list[Project]) -> dict[str, Project]:
 def session(vault: Vault, thread: str) -> Session:
     if found := find_session(vault, thread):
         return found
+    if thread in _names(vault.path(vault.sessions), "/" + SESSION_FILE):
+        files.read_if_present(vault.path(vault.sessions, thread, SESSION_FILE))  # says why it cannot be read
     raise ClewError(f"no such session: {thread}; `clew sessions --all` lists them")
 
 

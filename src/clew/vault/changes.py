@@ -27,7 +27,7 @@ class Changes(NamedTuple):
     pin: Sequence[str] = ()
     decision: Sequence[str] = ()
     git: Sequence[GitRow] = ()  # an empty cell keeps its value for as long as the branch is the same
-    evidence: Sequence[str] | None = None  # replaces the section
+    evidence: Sequence[str] | None = None  # replaces that of the last save
     fields: Mapping[str, str | list[str] | None] = {}  # for the frontmatter; None removes one
     corrections: Sequence[tuple[str, str]] = ()  # words of an entry, and its new text or none to remove it
 
@@ -46,10 +46,16 @@ def apply(text: str, changes: Changes) -> str:
     text = add_entries(text, DECISIONS, changes.decision)
     for row in changes.git:
         text = _with_git_row(text, GitRow(*map(clean_line, row)))
-    if changes.evidence or (changes.evidence is not None and Document(text).section(EVIDENCE)):
-        lines = [edit.item(unlinked(line)) for line in map(clean_line, changes.evidence) if line]
-        text = edit.set_section(text, EVIDENCE, "\n".join(lines))
+    if changes.evidence is not None:
+        text = _with_evidence(text, [unlinked(line) for line in map(clean_line, changes.evidence) if line])
     return with_fields(text, changes.fields)
+
+
+def without_repeats(text: str, changes: Changes) -> Changes:
+    """Leaves out the log entries if the log ends with just those, as after a first run that was cut short."""
+    logged = [_TIMESTAMP.sub("", entry, 1).split() for entry in sessions.entries(Document(text), LOG)]
+    is_repeat = logged[-len(changes.log) :] == [clean(entry).split() for entry in changes.log]
+    return changes._replace(log=()) if is_repeat else changes
 
 
 def with_fields(text: str, values: Mapping[str, str | list[str] | None]) -> str:
@@ -109,14 +115,25 @@ def _correct(text: str, words: str, replacement: str) -> str:
     return edit.splice_lines(text, item.start, item.end, new)
 
 
+def _with_evidence(text: str, lines: list[str]) -> str:
+    document = Document(text)
+    block = "\n".join([sessions.EVIDENCE_MARK, *map(edit.item, lines)]) if lines else ""
+    if old := sessions.evidence_items(document):
+        start = document.line_start(text.rindex(sessions.EVIDENCE_MARK, 0, old[0].start))
+        return edit.splice_lines(text, start, old[-1].end, block)
+    return edit.append_block(text, EVIDENCE, block) if block else text
+
+
 def _with_git_row(text: str, new: GitRow) -> str:
     document, section = edit.with_section(text, GIT_STATE, _after(GIT_STATE))
-    text = document.text
-    for row in sessions.git_rows(document):
+    text, repo = document.text, fields.name_key(new.repo)
+    of_repo = [row for row in sessions.git_rows(document) if fields.name_key(row.cells[0].strip("`")) == repo]
+    of_branch = [
+        row for row in of_repo if new.worktree in ("", row.cells[1], *re.split(r"[\s`(),]+", row.cells[1]))
+    ]
+    for row in of_branch or of_repo:
         old = GitRow(*row.cells)
-        if fields.name_key(old.repo.strip("`")) != fields.name_key(new.repo):
-            continue
-        if new.worktree in ("", old.worktree, *re.split(r"[\s`(),]+", old.worktree)):
+        if of_branch:
             new = old._replace(pr=new.pr or old.pr, state=new.state or old.state)
         new = new._replace(repo=old.repo)
         return text if new == old else edit.splice_lines(text, row.start, row.end, edit.row(new))

@@ -7,14 +7,21 @@ from typing import NamedTuple
 from clew import files
 from clew.errors import ClewError, UsageError
 from clew.markdown import edit
-from clew.markdown.document import Document, Item
+from clew.markdown.document import Document, Item, title_key
+from clew.redact import redact
 from clew.vault import catalog, changes, fields, projects, sessions, topics, writing
 from clew.vault.catalog import Project, Session
 from clew.vault.registry import Vault
-from clew.vault.sessions import DECISIONS, LOG, PINNED, POINTER, Note
+from clew.vault.sessions import DECISIONS, LOG, PINNED, POINTER, SPINE, Note
 
 COLLAPSED_FILE = "_collapsed.md"
 Numbers = Sequence[int] | None  # from 1, among a section's entries that are not pointers; None is all
+
+
+class Selection(NamedTuple):
+    log: Numbers = ()
+    decisions: Numbers = ()
+    sections: Sequence[str] = ()  # the titles of topical sections, each taken whole
 
 
 class Target(NamedTuple):
@@ -25,7 +32,7 @@ class Target(NamedTuple):
 
 class Checkpoint(NamedTuple):
     target: str
-    collapsed: int
+    collapsed: bool  # false if this very checkpoint had been made already
     kept_in: str
     lines: int
 
@@ -37,52 +44,81 @@ def undistilled(note: Note) -> list[str]:
 
 
 def undistilled_of_project(project: Project) -> list[str]:
-    document = Document(files.read(project.path))
+    document = Document(redact(files.read(project.path)))
     held = [entry for title in (PINNED, DECISIONS) for entry in sessions.entries(document, title)]
-    return [writing.clean_line(entry[:10_000]) for entry in held if not _is_pointer(entry)]
+    return [entry for entry in held if not _is_pointer(entry)]
 
 
 def candidates(document: Document, title: str) -> list[Item]:
-    return [item for item in document.items(document.section(title)) if not _is_pointer(item.text)]
+    """What may be collapsed, redacted: each entry of the log or the decisions, or a topical section as one."""
+    section = document.section(title)
+    if title in (LOG, DECISIONS):
+        items = [item for item in document.items(section) if not _is_pointer(item.text)]
+    elif section and title in topical_sections(document):
+        end = document.content_end(section.body_start, section.end)
+        items = [Item(document.body(section), section.body_start, end)]
+    else:
+        items = []
+    return [item._replace(text=redact(item.text)) for item in items]
 
 
-def checkpoint(
-    vault: Vault, thread: str, summary: str, log: Numbers, decisions: Numbers, target: Target
-) -> Checkpoint:
+def topical_sections(document: Document) -> list[str]:
+    """The titles of those outside the spine that hold more than a pointer."""
+    spine = [section for section in document.sections if title_key(section.title) in map(title_key, SPINE)]
+    return [
+        section.title
+        for section in document.sections
+        if section.level == 2
+        and not any(section.start <= each.start < section.end for each in spine)
+        and not all(map(_is_pointer, document.body(section).splitlines()))
+    ]
+
+
+def checkpoint(vault: Vault, thread: str, summary: str, selection: Selection, target: Target) -> Checkpoint:
     """Write the summary to the target, keep the entries beside the session, and only then collapse them."""
+    import hashlib
+
     if not (summary := writing.clean(summary)):
         raise UsageError("--summary must say what should outlast the session")
+    # The same command again must finish its work, and not take the entries that now have those numbers.
+    request = hashlib.sha256(repr((summary, selection, target)).encode()).hexdigest()[:8]
     with writing.locked(vault):
         session = catalog.session(vault, thread)
         kept_in = os.path.join(os.path.dirname(session.path), COLLAPSED_FILE)
-        document = Document(files.read(session.path))
-        # The same command again must finish its work, and not take the entries that now have those numbers.
-        request = _request_mark(summary, log, decisions, target)
-        chosen = _kept(kept_in, request)
-        if is_new := chosen is None:
-            chosen = {LOG: _chosen(document, LOG, log), DECISIONS: _chosen(document, DECISIONS, decisions)}
-            if not any(chosen.values()):
-                raise UsageError("choose entries with --log or --decision; `clew checkpoint` numbers them")
+        kept = _kept(kept_in, request)
+        chosen = kept or _chosen(Document(files.read(session.path)), selection)
         path, link = _write_target(vault, session, summary, target)
-        if is_new:
+        if not kept:
             writing.change(
                 vault, kept_in, lambda text: _with_kept(text, session, request, link, chosen), True
             )
-        writing.change(vault, session.path, lambda text: _collapsed(text, chosen, link))
-        return Checkpoint(path, sum(map(len, chosen.values())), kept_in, catalog.session(vault, thread).lines)
+        collapsed = writing.change(vault, session.path, lambda text: _collapsed(text, chosen, link))
+        return Checkpoint(path, collapsed, kept_in, catalog.session(vault, thread).lines)
 
 
 def _is_pointer(entry: str) -> bool:
     return f"{POINTER} [[" in entry
 
 
-def _chosen(document: Document, title: str, numbers: Numbers) -> list[str]:
-    items = candidates(document, title)
-    if numbers is None:
-        return [item.text for item in items]
-    if beyond := [number for number in numbers if not 1 <= number <= len(items)]:
-        raise UsageError(f"{title} has no entry {beyond[0]}; `clew checkpoint` numbers its {len(items)}")
-    return [items[number - 1].text for number in sorted(set(numbers))]
+def _chosen(document: Document, selection: Selection) -> dict[str, list[str]]:
+    """The text of the entries, by section."""
+    wanted = {LOG: selection.log, DECISIONS: selection.decisions}
+    topical = {title_key(title): title for title in topical_sections(document)}
+    for title in selection.sections:
+        if title_key(title) not in topical:
+            raise UsageError(f"no topical section {title!r} to collapse; `clew checkpoint` lists them")
+        wanted[topical[title_key(title)]] = None
+    chosen = {}
+    for title, numbers in wanted.items():
+        entries = {number: item.text for number, item in enumerate(candidates(document, title), 1)}
+        if beyond := set(numbers or ()) - entries.keys():
+            raise UsageError(
+                f"{title} has no entry {min(beyond)}; `clew checkpoint` numbers its {len(entries)}"
+            )
+        chosen[title] = [text for number, text in entries.items() if numbers is None or number in numbers]
+    if not any(chosen.values()):
+        raise UsageError("choose entries with --log, --decision or --section; `clew checkpoint` lists them")
+    return chosen
 
 
 def _write_target(vault: Vault, session: Session, summary: str, target: Target) -> tuple[str, str]:
@@ -105,12 +141,6 @@ def _write_target(vault: Vault, session: Session, summary: str, target: Target) 
     if target.pinned:
         raise UsageError(f"--pinned is for projects, and there is none named {name}")
     return topics.add_to(vault, name, target.moc, entry)
-
-
-def _request_mark(summary: str, log: Numbers, decisions: Numbers, target: Target) -> str:
-    import hashlib
-
-    return hashlib.sha256(repr((summary, log, decisions, target)).encode()).hexdigest()[:8]
 
 
 def _kept(path: str, request: str) -> dict[str, list[str]] | None:

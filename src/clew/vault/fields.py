@@ -35,7 +35,8 @@ def name_key(written: str) -> str:
 
 
 def status_of(written: str, default: str) -> str:
-    return without_glyph(written).strip().lower() or default
+    status = without_glyph(written).strip().lower() or default
+    return "done" if status == "shipped" else status
 
 
 def check_status(written: str, allowed: tuple[str, ...]) -> str:
@@ -94,9 +95,10 @@ def parse_date(written: str) -> float | None:
     written = written.strip("[] ")
     try:
         try:
-            return datetime.fromisoformat(written).timestamp()
+            moment = datetime.fromisoformat(written)
         except ValueError:
-            return datetime.fromisoformat(_as_iso(written.lower())).timestamp()
+            moment = datetime.fromisoformat(_as_iso(written.lower()))
+        return moment.timestamp() if moment.year > 1970 else None
     except (ValueError, OverflowError):
         return None
 

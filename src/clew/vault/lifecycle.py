@@ -5,7 +5,7 @@ Each step is atomic and may be repeated, so a command that was killed is finishe
 
 import os
 
-from clew import git
+from clew import files, git
 from clew.errors import ClewError, UsageError
 from clew.markdown import edit
 from clew.markdown.document import Document
@@ -90,7 +90,8 @@ def save(vault: Vault, thread: str, new: Changes, status: str = "") -> Session:
         session = catalog.session(vault, thread)
 
         def alter(text: str) -> str:
-            text = changes.apply(edit.set_fields(text, {"updated": fields.now()}), new)
+            wanted = changes.without_repeats(text, new) if status == session.status else new
+            text = changes.apply(edit.set_fields(text, {"updated": fields.now()}), wanted)
             if status:
                 text = writing.with_glyph(edit.set_fields(text, {"status": status}), status, session.thread)
             return writing.with_alias(text, session.thread) if status or "aliases" in new.fields else text
@@ -120,6 +121,9 @@ def reassign(vault: Vault, thread: str, name: str) -> None:
         old = catalog.find_project(vault, session.project) if session.project else None
         new = projects.choose(vault, name)
         name = new.name if new else ""
+        if old and new:
+            source = files.read(old.path)
+            writing.change(vault, new.path, lambda text: roster.with_row_from(text, source, session.thread))
         _update_project(vault, session._replace(project=name), note.goal)
         if old and not (new and new.path == old.path):
             writing.change(vault, old.path, lambda text: roster.without_row(text, session.thread))

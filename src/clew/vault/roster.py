@@ -10,6 +10,7 @@ from clew.text import shorten
 from clew.vault import fields, writing
 
 SESSIONS = "Sessions"
+_BELOW = ("Pinned", "Decisions")
 _STATUS = re.compile(r"(?i)\((?:status: *|[^()\n]*, *)?(active|parked|done|archived)\)(?!.*\([^()]*\))")
 
 
@@ -51,7 +52,7 @@ def with_row(text: str, thread: str, summary: str, status: str, on_top: bool = F
     document = Document(text)
     if rows_of(document, thread):
         return with_status(text, {thread: status})
-    document, section = edit.with_section(text, SESSIONS, before=("Pinned", "Decisions"))
+    document, section = edit.with_section(text, SESSIONS, _BELOW)
     for item in document.items(section):
         links = document.links(item)
         if links and fields.name_key(links[0].target) == fields.name_key(thread):  # a row without a status
@@ -66,6 +67,15 @@ def with_row(text: str, thread: str, summary: str, status: str, on_top: bool = F
     below = document.text[section.body_start : document.line_end(section.body_start)].strip()
     gap = "\n" if below and not below.startswith(("- ", "* ", "#")) else ""
     return edit.splice_lines(document.text, section.body_start, section.body_start, line + gap)
+
+
+def with_row_from(text: str, source: str, thread: str) -> str:
+    """Copy the session's row, in its author's words, from another project's text."""
+    document = Document(source)
+    for row in [] if rows_of(Document(text), thread) else rows_of(document, thread):
+        line = source[document.line_start(row.start) : document.line_end(row.start)]
+        return edit.append(text, SESSIONS, line.strip(), _BELOW)
+    return text
 
 
 def without_row(text: str, thread: str) -> str:

@@ -12,7 +12,7 @@ from clew.vault.catalog import Session
 from clew.vault.registry import Vault
 
 if TYPE_CHECKING:
-    from clew.markdown.document import Document, Row, Span
+    from clew.markdown.document import Document, Item, Row, Span
 
 BOOKMARK, PINNED, LOG, DECISIONS, GIT_STATE, EVIDENCE = SPINE = (
     "Bookmark",
@@ -22,6 +22,7 @@ BOOKMARK, PINNED, LOG, DECISIONS, GIT_STATE, EVIDENCE = SPINE = (
     "Git state",
     "Evidence",
 )
+EVIDENCE_MARK = "<!-- clew rewrites the list below at each save -->"
 POINTER = "→ promoted to"
 
 
@@ -74,6 +75,20 @@ def git_rows(document: "Document") -> "list[Row]":
     ]
 
 
+def evidence_items(document: "Document") -> "list[Item]":
+    """The list right below the mark. Whatever else a section of that title holds is the user's."""
+    found: list[Item] = []
+    for item in document.items(document.section(EVIDENCE)):
+        follows = (
+            item.start == found[-1].end
+            if found
+            else document.text[: item.start].rstrip().endswith(EVIDENCE_MARK)
+        )
+        if follows:
+            found.append(item)
+    return found
+
+
 def header_value(document: "Document", label: str) -> "Span | None":
     """Where the value of `**Goal:**` or the like lies, in the lines above the first section."""
     from clew.markdown.document import Span
@@ -121,9 +136,10 @@ def _overview_facts(file: index.File) -> tuple[Any, ...]:
 
 def _note_facts(file: index.File) -> tuple[Any, ...]:
     from clew.markdown.document import Document
+    from clew.redact import redact
     from clew.vault import bookmark
 
-    document = Document(file.text)
+    document = Document(redact(file.text))  # whole, since a key that is cut into lines looks like none
     last, next_step, still_open = bookmark.read(document)
     resumable = sorted(filter(None, map(document.section, (BOOKMARK, PINNED))), key=lambda each: each.start)
     return (
@@ -133,7 +149,8 @@ def _note_facts(file: index.File) -> tuple[Any, ...]:
         next_step,
         still_open,
         bookmark.is_finished(next_step, still_open),
-        *(entries(document, title) for title in (PINNED, LOG, DECISIONS, EVIDENCE)),
+        *(entries(document, title) for title in (PINNED, LOG, DECISIONS)),
+        [item.text for item in evidence_items(document)],
         {key: document.front.get(key) for key in document.front.fields},
         "\n\n".join(f"## {section.title}\n{document.body(section)}".rstrip() for section in resumable),
     )
