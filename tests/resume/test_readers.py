@@ -134,6 +134,18 @@ def test_unknown_records_and_damaged_lines_are_passed_over_and_the_damage_is_rep
     assert "2 records could not be understood" in home.clew("ingest").stdout
 
 
+@pytest.mark.parametrize(
+    "unit", ["\n", " ", "'", '"', "$(", "<<A\n", "[clew:data]", "a.b/", "\x1b]", "<a-b>", "func ("]
+)
+def test_pathological_text_does_not_stall_a_hook(claude, unit):
+    flood = f"a{unit * 200_000}fail"
+    claude.ask(flood[1:]), claude.edit("a.py", flood), claude.shell(f"make; #\ncat <<B {flood}", flood)
+    claude.shell(f"git commit; make {flood}", flood, code=1)
+    payload = {"session_id": claude.id, "transcript_path": str(work.do(claude).path), "cwd": str(claude.cwd)}
+    claude.terminal.home.clew("hook", "claude", "Stop", stdin=json.dumps(payload))
+    assert not (claude.terminal.home.data / "hook-failures.log").exists()
+
+
 def test_a_line_past_the_limit_is_skipped(claude, monkeypatch):
     monkeypatch.setattr(jsonl, "MAX_LINE_BYTES", 5000)
     claude.ask("enormous " * 2000)

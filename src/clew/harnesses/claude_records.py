@@ -19,7 +19,7 @@ NOT_TYPED = (
     "This session is being continued from a previous conversation",
 )
 # Whereas a user may well begin with <div>, the harness's own tags have a hyphen or an underscore.
-INJECTED_ELEMENT = r"(?ms)^<(\w+[-_][\w-]+)[^>\n]*>.*?(?:</\1>|\Z)"
+INJECTED_ELEMENTS = r"(?s)\A(?:<([a-z]+[-_][\w-]+)[^>\n]*>.*?(?:</\1>|\Z)\s*)+"
 DID_NOT_RUN = (
     "<tool_use_error>",
     "[Request interrupted",
@@ -137,8 +137,8 @@ def _user_text(record: Json, text: str, reading: Reading) -> None:
 
 
 def _without_injections(text: str) -> str:
-    while text.startswith("<") and (injected := re.match(INJECTED_ELEMENT, text)):
-        text = text[injected.end() :].lstrip()
+    if text.startswith("<"):
+        text = re.sub(INJECTED_ELEMENTS, "", text, count=1)
     return text.partition("\n<system-reminder>")[0].strip()
 
 

@@ -17,15 +17,19 @@ _DEFINITION = (
 _TERMINAL_CODES = r"\x1b(?:\[[0-9;?]*[A-Za-z]|\][^\x07\x1b]*(?:\x07|\x1b\\))?"
 # From the most telling to the least.
 _ERROR_SIGNS = (
-    r"^E  +\w|^CONFLICT |^(?:[\w.]+\.)?\w*(?:Error|Exception)\b(?: \[\w+\])?: |\b(?:panic|fatal|error(?:\[\w+\]| TS\d+)?): "
+    r"^E  +\w|^CONFLICT |^(?:[\w.]+\.)?\w*(?:Error|Exception)\b(?: \[\w+\])?: "
+    r"|\b(?:panic|fatal|error(?:\[\w+\]| TS\d+)?): "
     r"|\.\w{1,5}[:(]\d+(?:[:,]\d+)?\)?(?:: +\S| +(?:error|- error|lint/))",
     r"--- FAIL|^FAILED |^FAIL |^ERROR\b|[✗✘×✖●] |\bnot ok\b|\bE[A-Z]{4,}\b",
     r"(?i)error|fail|not found|no such|denied|cannot|can't|could not|unable|unknown|invalid|refused|timed out",
 )
-_NOT_ERRORS = r"(?i)^(?:[-=\s]*(?:PASS|RUN|ok\b|warning|hint:)|\b(?:INFO|DEBUG)\b|at |File \")|\bPASSED\b|\b0 (?:errors|failed)\b|\] \$ |^\$ "
+_NOT_ERRORS = (
+    r"^(?:[-= ]*(?:PASS|RUN|ok\b|[Ww]arning|hint:)|at |File \"|\$ )"
+    r"|\b(?:INFO|DEBUG|PASSED)\b|\b0 (?:errors|failed)\b|\] \$ "
+)
 _FAILURE_REPORT = (
-    r"(?m)^(?:\[[\w:-]+\] )?\s*(?:--- FAIL|FAIL(?:ED)?\s|ERROR task failed|Traceback \(most recent|test result: FAILED"
-    r"|error(?:\[E\d+\])?: |(?:=+ |Tests:? +)?[1-9]\d* failed\b|\S+\.go:\d+:\d+: |\S+ error TS\d+)"
+    r"(?m)^(?:\[[\w:-]+\] )?[ \t]*(?:--- FAIL|FAIL(?:ED)?\s|ERROR task failed|Traceback \(most recent"
+    r"|test result: FAILED|error(?:\[E\d+\])?: |(?:=+ |Tests:? +)?[1-9]\d* failed\b|\S+\.go:\d+:\d+: |\S+ error TS\d+)"
 )
 
 

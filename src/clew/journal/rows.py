@@ -1,7 +1,6 @@
 """The door of the journal: events become rows, redacted and cut down to what a later reader needs."""
 
 import os
-import re
 import zlib
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -58,7 +57,8 @@ def from_events(
 def clean(words: str, limit: int) -> str:
     """Text fit to store: none of it clew's own, no credentials, and valid Unicode."""
     if text.FENCE_OPEN in words:
-        words = re.sub(f"(?s){re.escape(text.FENCE_OPEN)}.*?{re.escape(text.FENCE_CLOSE)}", "", words)
+        before, *fenced = words.split(text.FENCE_OPEN)
+        words = before + "".join(part.rpartition(text.FENCE_CLOSE)[2] for part in fenced)
     words = redact(words[: limit + REDACTION_MARGIN].replace("\0", ""))[:limit].strip()
     return words if words.isascii() else words.encode("utf-8", "replace").decode()
 

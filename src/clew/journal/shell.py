@@ -120,7 +120,7 @@ GIT_STEPS = (
 )
 LONGEST_STEP = 200
 
-_HEREDOC = r"""(?sm)(<<-?\s*['"]?([A-Za-z_]\w*)['"]?[^\n]*)\n.*?(?:^\s*\2$|\Z)"""
+_HEREDOC = r"""(?sm)(<<-?\s*['"]?([A-Za-z_]\w*)['"]?[^\n]*)\n.*?(?:^[ \t]*\2$|\Z)"""
 _PIECE = r"""(?s)((?:[^'"\\;&|\n$]+|'[^']*'|"(?:[^"\\]+|\\.)*+"|\\.|\$\([^()]*\)|\$|(?<=>)&|&(?=>))++)(\|(?!\|))?"""
 
 
@@ -129,7 +129,7 @@ def steps(script: str) -> list[str]:
     if "<<" in script:
         script = re.sub(_HEREDOC, r"\1", script)
     if "#" in script:
-        script = re.sub(r"(?m)^\s*#.*", "", script)
+        script = re.sub(r"(?m)^[ \t]*#.*", "", script)
     found, piped_into = [], False
     for piece, pipe in re.findall(_PIECE, script):
         step = " ".join(piece.replace("\\\n", " ").replace("2>&1", "").replace("2>/dev/null", "").split())
