@@ -11,7 +11,7 @@ from clew.harnesses.jsonl import Reading
 from clew.harnesses.protocol import Json
 
 ENDED = r"<(?:shellId: \S+ completed|exited) with exit code (\d+)>"
-STILL_RUNNING = r"<command (?:started in [\w ]+ )?with (?:shellId|id): ([\w-]+)"
+STILL_RUNNING = r"<command (?:started in [\w ]+ )?with shellId: ([\w-]+)"
 ANSWERED = ("User selected: ", "User responded: ")
 
 
@@ -48,7 +48,7 @@ def _call(id: str, name: str, given: Json | str, reading: Reading) -> None:
     tools.add_call(reading, id, name, given)
     # It waits on a command that an earlier call left running, so its result is that call's.
     if name in ("read_bash", "write_bash") and isinstance(given, dict):
-        reading.remember("calls", id, reading.memory.get("running", {}).get(given.get("shellId"), id))
+        reading.remember("calls", id, reading.memory.get("running", {}).pop(given.get("shellId"), id))
 
 
 def _result(data: Json, reading: Reading) -> None:

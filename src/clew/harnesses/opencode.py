@@ -115,7 +115,7 @@ answer = shims.answer
 
 
 def mcp_caller(meta: Mapping[str, Any]) -> str:
-    return ""
+    return str(meta.get("ai.opencode/sessionID", ""))
 
 
 def wiring(program: str, project: str) -> Wiring:

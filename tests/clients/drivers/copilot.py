@@ -1,11 +1,12 @@
-from tests.clients.rig.client import Client
+from tests.clients.drivers.common import Summarising
 from tests.clients.rig.steps import Call
 
 
-class Copilot(Client):
+class Copilot(Summarising):
     name = harness = program = "copilot"
     history_glob = ".copilot/session-state/*/events.jsonl"
     ready = "? help"
+    interactive_arguments = ("--allow-all",)
 
     def configure(self):
         self.write_json(".copilot/config.json", {"trustedFolders": [str(self.repo)]})
@@ -20,19 +21,19 @@ class Copilot(Client):
     def arguments(self, prompt, resume, fork):
         return ["--allow-all", "-p", prompt, *([f"--resume={resume}"] if resume else [])]
 
-    def terminal(self, *arguments):
-        return super().terminal("--allow-all", *arguments)
-
     def latest(self):
         return self.history()[-1].parent.name
 
     def compact(self, conversation, prompt):
-        """It compacts in the background, and nothing fires afterwards: the brief comes with a tool's result."""
-        waiting = f"until grep -q session.compaction_complete {self.history()[-1]}; do sleep 0.1; done"
-        return self.run(prompt, self.overflow(), self.shell(waiting), resume=conversation)
+        return self.run(prompt, self.overflow(), resume=conversation)
 
     def overflow(self):
-        return Call("bash", {"command": "true", "description": "Run it"}, tokens=127_000)
+        """A summary is written during the second step and takes effect at the third, whose result is heard."""
+        filling = Call("bash", {"command": "true", "description": "Run it"}, tokens=127_000)
+        return [filling, self.shell("sleep 3"), self.shell("true")]
+
+    def is_agent(self, request):
+        return super().is_agent(request) and "create a detailed summary" not in request.text
 
     def shell(self, command):
         return Call("bash", {"command": command, "description": "Run it"})

@@ -1,13 +1,14 @@
 import json
 
-from tests.clients.rig.client import Client
+from tests.clients.drivers.common import Summarising
 from tests.clients.rig.steps import Call
 
 
-class Gemini(Client):
+class Gemini(Summarising):
     name = harness = program = "gemini"
     history_glob = ".gemini/tmp/*/chats/*.jsonl"
     ready = "Type your message"
+    interactive_arguments = ("--approval-mode", "yolo")
 
     def configure(self):
         self.write_json(
@@ -29,21 +30,18 @@ class Gemini(Client):
     def arguments(self, prompt, resume, fork):
         return ["--approval-mode", "yolo", "-p", prompt, *(["--resume", resume] if resume else [])]
 
-    def terminal(self, *arguments):
-        return super().terminal("--approval-mode", "yolo", *arguments)
-
     def latest(self):
         with self.history()[-1].open() as transcript:
             return json.loads(transcript.readline())["sessionId"]
 
     def compact(self, conversation, prompt):
-        """Nothing fires after a compression, so the brief comes with the next tool's result."""
-        turn = self.run(prompt, self.overflow(), self.shell("true"), resume=conversation)
+        turn = self.run(prompt, self.overflow(), resume=conversation)
         self.wait_until_written("removeIds")
         return turn
 
     def overflow(self):
-        return Call("run_shell_command", {"command": "true"}, tokens=90_000)
+        """Nothing fires after a compression, so the brief comes with the next tool's result."""
+        return [Call("run_shell_command", {"command": "true"}, tokens=90_000), self.shell("true")]
 
     def shell(self, command):
         return Call("run_shell_command", {"command": command})

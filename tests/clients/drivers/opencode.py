@@ -4,17 +4,19 @@ from contextlib import closing
 
 import apsw
 
-from tests.clients.rig.client import Client
+from tests.clients.drivers.common import Summarising
+from tests.clients.rig.model import ASIDE
 from tests.clients.rig.steps import Call, Say
 
 SUMMARY_REQUEST = "<template>"
 DISABLED = ("AUTOUPDATE", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "MODELS_FETCH")
 
 
-class OpenCode(Client):
+class OpenCode(Summarising):
     harness = program = "opencode"
     history_glob = ".local/share/opencode/opencode.db*"
     ready = "Ask anything"
+    clear_command = "/new"
 
     def configure(self):
         provider = {
@@ -37,7 +39,9 @@ class OpenCode(Client):
     def latest(self):
         path = self.home.path / ".local/share/opencode/opencode.db"
         with closing(apsw.Connection(str(path), flags=apsw.SQLITE_OPEN_READONLY)) as db:
-            query = f"SELECT id FROM {self.sessions} WHERE parent_id IS NULL ORDER BY time_updated DESC LIMIT 1"
+            query = (
+                f"SELECT id FROM {self.sessions} WHERE parent_id IS NULL ORDER BY time_updated DESC LIMIT 1"
+            )
             return db.execute(query).get
 
     def compact(self, conversation, prompt):
@@ -74,11 +78,11 @@ class OpenCode2(OpenCode):
     def arguments(self, prompt, resume, fork):
         return [*super().arguments(prompt, resume, fork), "--standalone"]
 
-    def compact(self, conversation, prompt):
+    def overflow(self):
         # It insists on its own template.
-        summary = Say("## Objective\n- Some work was done earlier.")
+        summary = Say(f"## Objective\n- {ASIDE.text}")
         self.model.script([summary], lambda request: SUMMARY_REQUEST in request.text)
-        return super().compact(conversation, prompt)
+        return super().overflow()
 
     def is_agent(self, request):
         return super().is_agent(request) and SUMMARY_REQUEST not in request.text
@@ -87,4 +91,10 @@ class OpenCode2(OpenCode):
         return Call("shell", {"command": command})
 
     def mcp(self, tool, /, **arguments):
-        return Call("execute", {"code": f"return await tools.clew.{tool}({json.dumps(arguments)})"})
+        # It does not wait for its servers before the first request.
+        log = "~/.local/share/opencode/log/*"
+        connected = self.shell(f"until grep -qs 'message=.mcp connected' {log}; do sleep 0.1; done; sleep 1")
+        return [
+            connected,
+            Call("execute", {"code": f"return await tools.clew.{tool}({json.dumps(arguments)})"}),
+        ]

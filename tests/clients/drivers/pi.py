@@ -1,12 +1,13 @@
-from tests.clients.rig.client import Client
+from tests.clients.drivers.common import Summarising
 from tests.clients.rig.steps import Call, Say
 from tests.clients.rig.waiting import wait_for
 
 
-class Pi(Client):
+class Pi(Summarising):
     harness = program = "pi"
     history_glob = ".pi/agent/sessions/*/*.jsonl"
     ready = "%/200k"
+    clear_command = "/new"
 
     def configure(self):
         provider = {
@@ -18,7 +19,12 @@ class Pi(Client):
         self.write_json(".pi/agent/models.json", {"providers": {"scripted": provider}})
         self.write_json(
             ".pi/agent/settings.json",
-            {"defaultProvider": "scripted", "defaultModel": "m", "compaction": {"keepRecentTokens": 10}},
+            {
+                "defaultProjectTrust": "always",
+                "defaultProvider": "scripted",
+                "defaultModel": "m",
+                "compaction": {"keepRecentTokens": 10},
+            },
         )
         return {"PI_OFFLINE": "1", "PI_TELEMETRY": "0"}
 
