@@ -9,6 +9,7 @@ import pytest
 
 from clew.cli import parser
 from clew.here import Here
+from clew.vault import registry, sessions
 from tests.vault import sample
 
 READS = ["sessions", "projects", "project Café", "next", "worktrees", "groom --dry-run", "checkpoint login"]
@@ -41,6 +42,7 @@ MESSES = {
     "decomposed": lambda text: re.sub(
         "project: .*", lambda found: unicodedata.normalize("NFD", found[0]), text
     ),
+    "no-break spaces": lambda text: text.replace(" · ", "\xa0·\xa0"),
     "shipped": lambda text: text.replace("status: done", "status: shipped"),
     "other bullets": lambda text: text.replace("\n- ", "\n* "),
     "latin-1 byte": lambda text: text.replace("Zoë", "Zo\udceb"),
@@ -52,7 +54,9 @@ def results(home, notes):
     sample.write(home.vault, notes)
     lines = [*READS, *WRITES, *READS, "doctor"]
     replies = [parser.run(line.split(), Here(str(home.path))) for line in lines]
-    return [(reply.code, sample.undated(reply.text.partition("▸ Vault growth")[0])) for reply in replies]
+    said = [(reply.code, sample.undated(reply.text.partition("▸ Vault growth")[0])) for reply in replies]
+    note = sessions.read(registry.load().default, "login")
+    return [*said, (0, f"{note.goal} | {note.last} | {note.next} | {note.open} | {len(note.pinned)}")]
 
 
 @pytest.fixture
@@ -92,10 +96,13 @@ def test_broken_notes_and_conflict_copies_stop_nothing(home, shop):
     assert "title: a: [b\n" in (shop / "Sessions/login/_index.md").read_text()
 
 
-def test_a_note_that_is_not_utf8_text_is_never_written_to(home, shop):
+@pytest.mark.parametrize(
+    ("encoding", "line_end", "fix"), [("utf-16", "\n", "as UTF-8"), ("utf-8", "\r", "with LF")]
+)
+def test_a_note_in_another_format_is_never_written_to(home, shop, encoding, line_end, fix):
     note = shop / "Sessions/login/_index.md"
-    note.write_bytes(saved := sample.session("login").encode("utf-16"))
-    assert "save it as UTF-8" in home.clew("save", "login", "--log", "x", code=1).stderr
+    note.write_bytes(saved := sample.session("login").replace("\n", line_end).encode(encoding))
+    assert f"save it {fix}" in home.clew("save", "login", "--log", "x", code=1).stderr
     assert note.read_bytes() == saved
 
 

@@ -1,9 +1,13 @@
 import json
 import os
+import re
 import time
 
 import pytest
 
+from clew.cli import parser
+from clew.errors import ClewError
+from clew.here import Here
 from clew.vault import lifecycle, registry, sessions
 from clew.vault.changes import Changes
 from clew.vault.sessions import GitRow
@@ -61,7 +65,7 @@ def test_numbers_are_unique_across_vaults_and_the_directive_is_configurable(home
         (7, "b", "in-b"),
     ]
     assert home.clew("sessions").stdout.endswith("or skip\nAsk me first.\n")
-    assert "finish in-b" in home.clew("resume", "7", "-v", "b").stdout
+    assert "finish in-b" in home.clew("resume", "7").stdout
 
 
 def test_bookmark_prints_both_sections_whole(home, shop):
@@ -240,6 +244,30 @@ def test_two_homes_on_one_vault_resume_each_others_sessions(home, tmp_path):
     other.clew("park", "tax", "--next", "ask finance")
     assert "tax(0d·parked)" in home.clew("sessions").stdout
     assert "ask finance" in home.clew("resume", "tax").stdout
+
+
+def test_over_mcp_another_vault_is_neither_seen_nor_changed(home, repo):
+    private = sample.read(sample.write(home.path / "private", sample.notes()))
+    tables = '[vault.private]\npath = "~/private"\n[vault.work]\npath = "~/work"\nmatch_owners = "acme"\n'
+    home.write(".config/vaultmem/config.toml", tables)
+    home.clew("start", "tax", "--goal", "x", cwd=repo)
+
+    def ask(line):
+        return parser.run(line.split(), Here(str(repo), over_mcp=True))
+
+    for line in ("sessions", "sessions --all", "status", "next", "projects", "worktrees", "groom"):
+        assert not re.search("login|audit|Shop|refund|Payments|private", str(ask(line))), line
+    for line in (
+        "bookmark login",
+        "task refund",
+        "project Shop",
+        "set login a=b",
+        "rm refund",
+        "next -v private",
+    ):
+        with pytest.raises(ClewError):
+            ask(line)
+    assert sample.read(home.path / "private") == private
 
 
 def test_credentials_reach_no_note(home, shop):

@@ -53,10 +53,17 @@ def bounds(text: str) -> tuple[int, int, int]:
     return 0, 0, int(text.startswith("\ufeff"))
 
 
+def format_problem(text: str) -> str:
+    """Why the file as a whole cannot be read or edited, if it cannot."""
+    if "\0" in text[:100]:
+        return "the file is not UTF-8 text; save it as UTF-8"
+    return "its lines end in CR alone; save it with LF or CRLF" if "\n" not in text and "\r" in text else ""
+
+
 def read(text: str) -> Frontmatter:
     start, end, body_start = bounds(text)
-    if "\0" in text[:100]:
-        return Frontmatter({}, 0, body_start, "the file is not UTF-8 text; save it as UTF-8")
+    if problem := format_problem(text):
+        return Frontmatter({}, 0, body_start, problem)
     if not end:
         return Frontmatter({}, 0, body_start)
     if end - start > MAX_CHARACTERS:
@@ -67,7 +74,7 @@ def read(text: str) -> Frontmatter:
     fields: dict[str, Field] = {}
     faults = (
         [(start, "is not a `key: value` line")]
-        if re.search(r"(?m)^\s*[^#\s]", text[start : stops[0]])
+        if re.search(r"(?m)^[ \t]*[^#\s]", text[start : stops[0]])
         else []
     )
     for key, stop in zip(keys, stops[1:], strict=True):

@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from clew import files
 from clew.errors import ClewError
 from clew.markdown.document import Document
 from clew.vault import catalog, fields, meta, queue, roster, writing
-from clew.vault.catalog import Session
+from clew.vault.catalog import Session, Task
 from clew.vault.registry import ARCHIVE, PROJECTS, TASKS, Vault
 
 
@@ -33,10 +34,16 @@ def run(vault: Vault, dry_run: bool) -> list[Move]:
     with writing.locked(vault):
         moves = _plan(vault)
         # Rows first: once a session has moved, running this again would no longer find it.
-        going = [move for move in moves if move.goes and move.kind == "session"]
-        for path in {move.row_in for move in going} - {""}:
-            _archive_rows(vault, path, [move.name for move in going if move.row_in == path])
-        meta.set_statuses(vault, {move.name: "archived" for move in going})
+        by_project: dict[str, dict[str, str]] = {}
+        for move in moves:
+            if move.goes and move.kind == "session":
+                by_project.setdefault(move.row_in, {})[move.name] = "archived"
+        for path in filter(None, by_project):
+            writing.change(vault, vault.path(path), partial(roster.with_status, statuses=by_project[path]))
+        meta.set_statuses(vault, {thread: "archived" for rows in by_project.values() for thread in rows})
+        for task in _finished_tasks(vault):
+            if task.status != "done":
+                writing.set_fields(vault, task.path, {"status": "done", "updated": fields.now()})
         return [_carry_out(vault, move) if move.goes else move for move in moves]
 
 
@@ -44,14 +51,19 @@ def _plan(vault: Vault) -> list[Move]:
     sessions = sorted(catalog.sessions(vault))
     moves = list(_session_moves(vault, [each for each in sessions if each.status == "done"]))
     leaving = {move.name for move in moves if move.goes}
+    staying: dict[str, list[Session]] = {}
+    for session in sessions:
+        if session.thread not in leaving:
+            staying.setdefault(fields.name_key(session.project), []).append(session)
     for project in catalog.projects(vault):
         if project.status == "done" and project.type == "project":
-            keys = project.keys
-            staying = (each for each in sessions if each.thread not in leaving)
-            held_by = tuple(each for each in staying if fields.name_key(each.project) in keys)
+            held_by = tuple(sorted(session for key in project.keys for session in staying.get(key, ())))
             moves.append(_move(vault, "project", PROJECTS, project.stem, ".md")._replace(held_by=held_by))
-    finished = (task for task in sorted(catalog.tasks(vault)) if queue.is_finished(vault, task))
-    return moves + [_move(vault, "task", TASKS, task.slug, ".md") for task in finished]
+    return moves + [_move(vault, "task", TASKS, task.slug, ".md") for task in _finished_tasks(vault)]
+
+
+def _finished_tasks(vault: Vault) -> list[Task]:
+    return queue.finished(vault, sorted(catalog.tasks(vault)))
 
 
 def _session_moves(vault: Vault, done: list[Session]) -> Iterator[Move]:
@@ -78,16 +90,9 @@ def _move(vault: Vault, kind: str, folder: str, name: str, suffix: str = "") -> 
     return Move(kind, name, f"{folder}/{name}{suffix}", target, obstacle=obstacle)
 
 
-def _archive_rows(vault: Vault, project: str, threads: list[str]) -> None:
-    statuses = dict.fromkeys(threads, "archived")
-    writing.change(vault, vault.path(project), lambda text: roster.with_status(text, statuses))
-
-
 def _carry_out(vault: Vault, move: Move) -> Move:
     """One note that cannot move does not keep the others from it."""
     try:
-        if move.kind == "task" and catalog.task(vault, move.name).status != "done":
-            writing.set_fields(vault, vault.path(move.source), {"status": "done", "updated": fields.now()})
         writing.move(vault, vault.path(move.source), vault.path(move.target))
     except ClewError as error:
         return move._replace(obstacle=str(error))

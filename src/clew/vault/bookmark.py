@@ -9,7 +9,7 @@ from clew.text import one_line
 
 LABELS = ("last", "next", "open")
 _LABEL = re.compile(
-    r"(?:(?:^[ \t]*(?:[-*+>] +)?|[·•|][ \t]*)[*_]{0,2}(?i:(last|next|open))|(?<=[.;] )[*_]{0,2}(Last|Next|Open))"
+    r"(?:(?:^[ \t]*(?:[-*+>] +)?|[·•|][ \t\xa0]*)[*_]{0,2}(?i:(last|next|open))|(?<=[.;] )[*_]{0,2}(Last|Next|Open))"
     r"(?:[*_]{1,2}:|:(?:[*_]{1,2}(?=\s))?)",
     re.M,
 )

@@ -82,6 +82,22 @@ def archived_task_keys(vault: Vault) -> set[str]:
     return {fields.name_key(name) for name in _names(vault.path(TASKS, ARCHIVE), ".md")}
 
 
+def done_threads(vault: Vault, threads: set[str]) -> set[str]:
+    """Those whose session is done or archived. Only their notes are looked at."""
+    if not threads:
+        return set()
+    folder, suffix = vault.path(vault.sessions), "/" + SESSION_FILE
+    live = index.facts(
+        _session_facts, folder, [name + suffix for name in threads & {*_names(folder, suffix)}]
+    )
+    archived = {
+        name
+        for name in threads & {*_names(os.path.join(folder, ARCHIVE), suffix)}
+        if name + suffix not in live
+    }
+    return archived | {name.removesuffix(suffix) for name, (status, *_) in live.items() if status == "done"}
+
+
 def sessions_of(vault: Vault, parent: Project) -> list[Session]:
     """The project's live sessions, newest first."""
     listed, keys = sessions(vault), parent.keys

@@ -27,10 +27,10 @@ def load(vault: Vault, tasks: list[Task] | None = None) -> Queue:
     tasks = catalog.tasks(vault) if tasks is None else tasks
     waiting = [task for task in tasks if task.status in WAITING]
     waiting.sort(key=order)
-    finished = _finished(vault, tasks, {name for task in waiting for name in task.blocked_by})
+    done = _finished_names(vault, tasks, {name for task in waiting for name in task.blocked_by})
     queue = Queue([], [])
     for task in waiting:
-        if names := [name for name in task.blocked_by if name not in finished]:
+        if names := [name for name in task.blocked_by if name not in done]:
             queue.blocked.append(Blocked(task, names))
         else:
             queue.ready.append(task)
@@ -39,16 +39,18 @@ def load(vault: Vault, tasks: list[Task] | None = None) -> Queue:
 
 def blockers(vault: Vault, task: Task) -> list[str]:
     """Those of its blockers that are not finished."""
-    finished = _finished(vault, catalog.tasks(vault), set(task.blocked_by)) if task.blocked_by else set()
-    return [name for name in task.blocked_by if name not in finished]
+    done = _finished_names(vault, catalog.tasks(vault), set(task.blocked_by)) if task.blocked_by else set()
+    return [name for name in task.blocked_by if name not in done]
 
 
-def is_finished(vault: Vault, task: Task) -> bool:
+def finished(vault: Vault, tasks: list[Task]) -> list[Task]:
     """Its session owns a promoted task's state, and may have been marked done in an editor."""
-    if task.archived or task.status == "done":
-        return True
-    session = catalog.find_session(vault, task.session) if task.status == "active" and task.session else None
-    return bool(session and session.status == "done")
+    done = catalog.done_threads(
+        vault, {task.session for task in tasks if task.status == "active" and task.session}
+    )
+    return [
+        task for task in tasks if task.status == "done" or (task.status == "active" and task.session in done)
+    ]
 
 
 def cycles(tasks: list[Task]) -> list[list[str]]:
@@ -75,15 +77,16 @@ def cycles(tasks: list[Task]) -> list[list[str]]:
             return found
 
 
-def _finished(vault: Vault, tasks: list[Task], names: set[str]) -> set[str]:
+def _finished_names(vault: Vault, tasks: list[Task], names: set[str]) -> set[str]:
     """A name that no task has is not among them: that may be a slip, which `doctor` reports."""
     if not names:
         return set()
     live = {fields.name_key(task.slug): task for task in tasks}
     keys = {name: fields.name_key(name) for name in names}
-    archived = set() if all(key in live for key in keys.values()) else catalog.archived_task_keys(vault)
-    return {
-        name
-        for name, key in keys.items()
-        if (is_finished(vault, live[key]) if key in live else key in archived)
+    done = {
+        fields.name_key(task.slug)
+        for task in finished(vault, [live[key] for key in keys.values() if key in live])
     }
+    if not live.keys() >= set(keys.values()):
+        done |= catalog.archived_task_keys(vault) - live.keys()
+    return {name for name, key in keys.items() if key in done}

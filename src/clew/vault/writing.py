@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from clew import files
 from clew.errors import ClewError
-from clew.markdown import edit
+from clew.markdown import edit, frontmatter
 from clew.markdown.document import Document, link_target
 from clew.redact import redact
 from clew.text import one_line, size
@@ -29,8 +29,8 @@ def change(vault: Vault, path: str, alter: Callable[[str], str], create: bool = 
 
     def checked(text: str) -> str:
         try:
-            if "\0" in text:
-                raise ClewError("the file is not UTF-8 text; save it as UTF-8")
+            if problem := frontmatter.format_problem(text):
+                raise ClewError(problem)
             return alter(text)
         except ClewError as error:
             raise type(error)(f"{path}: {error}") from None
