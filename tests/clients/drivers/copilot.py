@@ -28,9 +28,9 @@ class Copilot(Summarising):
         return self.run(prompt, self.overflow(), resume=conversation)
 
     def overflow(self):
-        """A summary is written during the second step and takes effect at the third, whose result is heard."""
+        """A summary is made during the second step, and reaches the transcript during the third."""
         filling = Call("bash", {"command": "true", "description": "Run it"}, tokens=127_000)
-        return [filling, self.shell("sleep 3"), self.shell("true")]
+        return [filling, self.shell("sleep 3"), self.shell("sleep 2")]
 
     def is_agent(self, request):
         return super().is_agent(request) and "create a detailed summary" not in request.text
