@@ -55,6 +55,9 @@ def read(transcript: str, cursor: Json) -> Iterator[Batch]:
 
 
 def parse_hook(event: str, payload: Json) -> Call | None:
+    # Other harnesses' payloads look the same, but for the transcript's name.
+    if not os.path.basename(payload.get("transcript_path") or "rollout-").startswith("rollout-"):
+        return None
     if "timestamp" in payload or "cursor_version" in payload:
         return None
     if not (call := command_hooks.parse(event, payload)):
