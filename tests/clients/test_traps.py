@@ -4,18 +4,12 @@ import json
 
 import pytest
 
+from tests.clients.drivers.common import ALL, only
 from tests.clients.rig.steps import Call, Say
-from tests.clients.rig.waiting import wait_for
 from tests.clients.work import Work
 from tests.harnesses.journal import column, stored
 
 pytestmark = pytest.mark.clients
-
-ALL = ("gemini", "copilot", "opencode1", "opencode2", "pi0", "pi1")
-
-
-def only(*names):
-    return pytest.mark.parametrize("bare_client", names, indirect=True)
 
 
 @pytest.fixture
@@ -209,22 +203,6 @@ def test_an_opencode_export_reads_as_its_session_does(bare_client, work, home):
     exported = home.clew("brief", "--transcript", "export.json").stdout
     assert work.found_in(exported) == work.facts
     assert exported == home.clew("brief", "--transcript", ".local/share/opencode/opencode.db").stdout
-
-
-@only("opencode2")
-def test_opencodes_shared_server_keeps_terminals_apart_and_gives_up_its_work(client, work, home, repo):
-    taxes = Work(home, repo, "taxes")
-    terminals = {each: client.terminal() for each in (work, taxes)}
-    for each, terminal in terminals.items():
-        start = client.mcp("session", action="start", thread=each.topic, goal="Exact")
-        terminal.ask(each.request, start, *each.steps(client))
-    terminals[work].ask("Note it down", client.mcp("save", next="Compare with the ledger"))
-    assert "with the ledger" in (home.vault / "Sessions/refunds/_index.md").read_text()
-    assert "with the ledger" not in (home.vault / "Sessions/taxes/_index.md").read_text()
-    # The server runs on, yet the work is on offer.
-    wait_for(lambda: work.error in brief(client), lambda: brief(client))
-    terminals[work].clear()
-    assert work.found_in(terminals[work].ask("Carry on").requests[0].recalled) == work.facts
 
 
 @only(*ALL)

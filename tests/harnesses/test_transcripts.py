@@ -135,6 +135,15 @@ def test_geminis_exit_code_is_read_from_the_end_of_the_output(home, repo, output
     assert stored(home, "command", "status") == [3, status]
 
 
+def test_a_gemini_log_that_has_lost_its_header_is_still_the_same_conversation(home, repo):
+    path = samples.gemini(home, repo)
+    path.write_text(samples.lines([samples.GEMINI_HEADER]))
+    home.clew("ingest")
+    path.write_text(samples.lines(samples.gemini_messages()))
+    home.clew("ingest")
+    assert stored(home, "request", "conversations.id") == [samples.ID]
+
+
 def test_an_old_gemini_transcript_is_placed_by_the_hash_of_its_folder(home, repo):
     read = samples.gemini_call("read_file", {"absolute_path": f"{repo}/src/deep/a.py"}, "")
     header = samples.GEMINI_HEADER | {"projectHash": hashlib.sha256(bytes(repo)).hexdigest()}

@@ -31,7 +31,15 @@ def read(path: str, cursor: Json) -> Iterator[Batch]:
         if jsonl.opens_with(file.read(HEADER_BYTES), rb'"messages":'):
             return documents.read(path, _header, _message)
     held: list[Json] = []
-    return jsonl.read(path, cursor, lambda record, reading: _parse(record, held, reading))
+    known_as = cursor.get("memory", {}).get("conversation") or os.path.splitext(os.path.basename(path))[0]
+
+    def parse(record: Json, reading: Reading) -> None:
+        # A Gemini that starts deletes the log of another that has had no prompt yet, header and all.
+        if not reading.header.conversation and "projectHash" not in record:
+            _header({"sessionId": known_as, "projectHash": ""}, reading)
+        _parse(record, held, reading)
+
+    return jsonl.read(path, cursor, parse)
 
 
 def _parse(record: Json, held: list[Json], reading: Reading) -> None:
@@ -73,8 +81,6 @@ def _header(header: Json, reading: Reading) -> None:
 def _message(message: Json, reading: Reading) -> None:
     reading.stamp(message.get("timestamp"))
     reading.agent = reading.memory.get("agent", "")
-    if not reading.header.conversation:
-        reading.describe(conversation=os.path.splitext(os.path.basename(reading.path))[0])
     content = message.get("content")
     if message["type"] == "user" and not reading.agent:
         _request(message["id"], text_of(message.get("displayContent") or content), reading)

@@ -1,8 +1,18 @@
+"""What the drivers and the tests of Gemini CLI, Copilot CLI, OpenCode and pi share."""
+
 import time
+
+import pytest
 
 from tests.clients.rig.client import Client
 from tests.clients.rig.model import ASIDE
 from tests.clients.rig.terminal import Terminal
+
+ALL = ("gemini", "copilot", "opencode1", "opencode2", "pi0", "pi1")
+
+
+def only(*names):
+    return pytest.mark.parametrize("bare_client", names, indirect=True)
 
 
 class Summarising(Client):
