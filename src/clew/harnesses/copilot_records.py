@@ -10,8 +10,8 @@ from clew.harnesses.events import FAILED, NOT_RUN
 from clew.harnesses.jsonl import Reading
 from clew.harnesses.protocol import Json
 
-ENDED = r"<(?:shellId: \S+ completed|exited) with exit code (\d+)>"
-STILL_RUNNING = r"<command (?:started in [\w ]+ )?with shellId: ([\w-]+)"
+ENDED = r"(?m)^<(?:shellId: \S+ completed|exited) with exit code (\d+)>"
+STILL_RUNNING = r"(?m)^<command (?:started in [\w ]+ )?with shellId: ([\w-]+)"
 ANSWERED = ("User selected: ", "User responded: ")
 
 

@@ -5,6 +5,7 @@ import os
 from typing import Any
 
 from clew.harnesses import patches
+from clew.harnesses.events import DELETED
 from clew.harnesses.jsonl import Reading
 from clew.harnesses.protocol import Json
 
@@ -50,6 +51,8 @@ def edits(name: str, given: Json | str) -> dict[str, str]:
         return patches.edits(given, "")
     if not (path := _first(given, *PATH_KEYS)):
         return patches.edits(_first(given, "patchText", "patch", "input"), "")
+    if tool == "delete":
+        return {path: DELETED}
     parts = given["edits"] if isinstance(given.get("edits"), list) else [given]
     return {os.path.expanduser(path): "\n".join(_first(part, *WRITTEN_KEYS) for part in parts)}
 
