@@ -37,8 +37,11 @@ class Stash(NamedTuple):
         return self.name[17:]
 
     @property
-    def is_converted(self) -> bool:
-        return os.path.exists(os.path.join(self.folder, CROSS_REFERENCE))
+    def is_closed(self) -> bool:
+        """Popped or converted. One that was only moved to the backlog can still be either."""
+        return self.place == CONSUMED or os.path.exists(
+            os.path.join(self.root, self.relative, CROSS_REFERENCE)
+        )
 
     def answers_to(self, given: str) -> bool:
         """Its name, its slug, or a path to it as people paste one: `@docs/session-stash/NAME/`."""

@@ -1,0 +1,117 @@
+"""One pop only. A pop claims its stash by creating a ref, in the clone and on the stash's remote."""
+
+import os
+from contextlib import suppress
+from typing import NamedTuple
+
+from clew import files, git
+from clew.errors import ClewError, DecisionNeeded
+from clew.git import Repo
+from clew.redact import redact
+from clew.stash import plumbing, shelf
+from clew.stash.branches import Sighting
+from clew.stash.shelf import Stash
+
+# Refs under refs/worktree/ belong to one worktree, so only the one whose pop was killed can finish it.
+UNFINISHED = "refs/worktree/clew/popping"
+REMOTE_SECONDS = 30
+
+
+class Claim(NamedTuple):
+    name: str
+    remote: str  # empty if it is made in this clone only
+    commit: str
+
+    @property
+    def ref(self) -> str:
+        return f"{shelf.CLAIMS}/{self.name}"
+
+
+def unfinished(repo: Repo, name: str) -> str:
+    """The commit that a pop in this worktree claimed the stash with, if that pop has not finished."""
+    return plumbing.resolve(repo, f"{UNFINISHED}/{name}")[0]
+
+
+def popped(repo: Repo) -> set[str]:
+    """The stashes that some worktree of this clone has claimed."""
+    return set(plumbing.line(repo, "for-each-ref", "--format=%(refname:lstrip=3)", shelf.CLAIMS).split())
+
+
+def check_open(repo: Repo, stash: Stash, seen: list[Sighting]) -> None:
+    """Stop if this clone knows that the stash was taken."""
+    name = stash.name
+    if stash.is_closed:
+        how = "popped" if stash.place == shelf.CONSUMED else "converted"
+        raise ClewError(f"{name} was already {how}; {_still_readable(name)}")
+    if closed := [sighting.branch for sighting in seen if sighting.is_closed]:
+        raise ClewError(f"{name} was already popped or converted, on {closed[0]}; {_still_readable(name)}")
+    holder, own = plumbing.resolve(repo, f"{shelf.CLAIMS}/{name}", f"{UNFINISHED}/{name}")
+    if holder and holder != own:
+        raise ClewError(f"{name} was already popped in this clone; {_still_readable(name)}")
+
+
+def take(repo: Repo, name: str, remote: str) -> Claim:
+    claim = Claim(name, remote, unfinished(repo, name) or _begin(repo, name))
+    if remote:
+        _take_on_remote(repo, claim)
+    git.run(repo.root, "update-ref", claim.ref, claim.commit)
+    return claim
+
+
+def finish(repo: Repo, name: str) -> None:
+    git.run(repo.root, "update-ref", "-d", f"{UNFINISHED}/{name}")
+
+
+def release(repo: Repo, claim: Claim) -> None:
+    """Give the stash back. If the remote cannot be told, the claim stays for this worktree to use again."""
+    with suppress(git.GitError):
+        if claim.remote:
+            _push(repo, claim, f":{claim.ref}", expected=claim.commit)
+        git.run(repo.root, "update-ref", "-d", claim.ref)
+        finish(repo, claim.name)
+
+
+def _begin(repo: Repo, name: str) -> str:
+    # Pushing the object that a ref already holds succeeds, so no two pops may make the same commit.
+    message = f"Pop {name}\n\nNonce: {os.urandom(16).hex()}"
+    commit = plumbing.line(repo, "commit-tree", "-m", message, plumbing.line(repo, "mktree"))
+    git.run(repo.root, "update-ref", f"{UNFINISHED}/{name}", commit)
+    return commit
+
+
+def _take_on_remote(repo: Repo, claim: Claim) -> None:
+    try:
+        _push(repo, claim, f"{claim.commit}:{claim.ref}", expected="")
+    except git.GitError as error:
+        holder = _holder_on_remote(repo, claim)
+        if not holder:
+            raise DecisionNeeded(
+                f"cannot create {claim.ref} on {claim.remote}, so another clone may have popped this stash. "
+                f"Nothing was popped.\n{redact(str(error))}\n"
+                f"Try again later, or pop anyway with `clew stash pop {claim.name} --offline`?"
+            ) from None
+        if holder != claim.commit:
+            finish(repo, claim.name)
+            raise ClewError(
+                f"{claim.name} was already popped in another clone: {claim.remote} has {claim.ref}; "
+                + _still_readable(claim.name)
+            ) from None
+
+
+def _push(repo: Repo, claim: Claim, refspec: str, expected: str) -> None:
+    # A pre-push hook has nothing to check in an empty commit, and may run a whole test suite.
+    alone = ("--no-verify", "--no-follow-tags", "--recurse-submodules=no")
+    lease = f"--force-with-lease={claim.ref}:{expected}"
+    git.run(repo.root, "push", "--quiet", *alone, lease, "--", claim.remote, refspec, timeout=REMOTE_SECONDS)
+
+
+def _holder_on_remote(repo: Repo, claim: Claim) -> str:
+    try:
+        listed = git.run(repo.root, "ls-remote", "--", claim.remote, claim.ref, timeout=REMOTE_SECONDS)
+    except git.GitError:
+        return ""
+    return files.decode(listed).partition("\t")[0]
+
+
+def _still_readable(name: str) -> str:
+    return f"`clew stash show {name}` still reads it"

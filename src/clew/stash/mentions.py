@@ -1,0 +1,58 @@
+"""The paths that a shell script names, and which of them it moves, removes or writes."""
+
+import os
+import re
+import shlex
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from clew.journal import shell
+
+_CHANGE_ALL = ("chmod", "git rm", "rm", "tee", "touch", "truncate", "unlink")
+_MOVE, _COPY = ("git mv", "mv"), ("cp", "ln")
+
+
+class Mention(NamedTuple):
+    path: str  # absolute, and perhaps a glob or a folder
+    is_changed: bool
+
+
+def in_script(script: str, cwd: str) -> Iterator[Mention]:
+    for step in shell.steps(script):
+        program, *words = _words(step) or [""]
+        if program == "git" and words:
+            program = f"git {words.pop(0)}"
+        operands = [os.path.normpath(os.path.join(cwd, word)) for word in words if not word.startswith("-")]
+        if program == "cd" and operands:
+            cwd = operands[0]
+            continue
+        written = [os.path.normpath(os.path.join(cwd, words[at + 1])) for at in _redirections(words)]
+        changed = _changed(program, operands) + written
+        yield from (Mention(path, path in changed) for path in dict.fromkeys(operands + changed))
+
+
+def _words(step: str) -> list[str]:
+    if not re.search(r"""['"\\>]""", step):
+        return step.split()
+    lexer = shlex.shlex(step, posix=True, punctuation_chars=">")
+    lexer.whitespace_split, lexer.commenters = True, ""
+    try:
+        return list(lexer)
+    except ValueError:  # the journal keeps only the start of a long script
+        return []
+
+
+def _redirections(words: list[str]) -> list[int]:
+    return [at for at, word in enumerate(words[:-1]) if word in (">", ">>")]
+
+
+def _changed(program: str, operands: list[str]) -> list[str]:
+    if program not in _MOVE + _COPY or len(operands) < 2:
+        return operands if program in _CHANGE_ALL else []
+    *sources, target = operands
+    inside = [os.path.join(target, os.path.basename(source)) for source in sources]
+    # A folder that was moved is the session's, but one that files were moved into is not.
+    is_into = os.path.isdir(target) and any(
+        os.path.lexists(path) or os.path.splitext(path)[1] for path in inside
+    )
+    return (inside if is_into else [target]) + (sources if program in _MOVE else [])

@@ -1,0 +1,117 @@
+"""Taking a stash up. Everything is checked before anything changes, and a pop that is killed can be run again."""
+
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+from clew.errors import ClewError
+from clew.git import Repo
+from clew.stash import (
+    branches,
+    claim,
+    commit,
+    listing,
+    patch,
+    plumbing,
+    refs,
+    shelf,
+    sidecars,
+    tiers,
+    tombstone,
+)
+from clew.stash.patch import Applied
+from clew.stash.shelf import Stash
+from clew.stash.sidecars import PATCH, Opened
+from clew.stash.tiers import Passage
+
+
+class Options(NamedTuple):
+    window: int = tiers.DEFAULT_WINDOW
+    apply: bool = False
+    offline: bool = False
+    agent: str = ""  # the label of the harness that pops
+
+
+class Popped(NamedTuple):
+    name: str
+    path: str
+    thread: str
+    passages: list[Passage]
+    refs: int
+    has_patch: bool
+    applied: Applied | None
+    anchor: str
+    has_anchor: bool
+    is_verified: bool  # by a manifest
+    claim: str  # the ref
+    remote: str  # where that was created, beside this clone
+    skipped_remote: str
+    push: list[str]
+
+
+def pop(repo: Repo, given: str, options: Options, adopt: Callable[[Opened, list[str]], str]) -> Popped:
+    """`adopt` is given the stash and the files that were patched, binds the session, and names its thread."""
+    with commit.turn(repo):
+        stash = branches.locate(repo, given)
+        seen = branches.sightings(repo, stash.name)
+        is_finishing = stash.place == shelf.CONSUMED and bool(claim.unfinished(repo, stash.name))
+        if not is_finishing:
+            claim.check_open(repo, stash, seen)
+            commit.check_possible(repo)
+        opened = sidecars.open_stash(repo, stash)
+        diff = opened.held[PATCH]
+        trial = patch.try_out(repo, diff, opened.anchor) if options.apply and diff.strip() else None
+        remote = branches.remote_of(repo, seen)
+        consumed = stash._replace(place=shelf.CONSUMED)
+        if not is_finishing:
+            _consume(repo, opened, consumed, "" if options.offline else remote, options.agent)
+        applied = patch.apply(repo, trial, _patched(opened)) if trial else None
+        thread = adopt(opened, applied.paths if applied else [])
+        popped = Popped(
+            name=stash.name,
+            path=consumed.relative,
+            thread=thread,
+            passages=list(tiers.passages(tiers.for_window(options.window), opened.held, opened.transcript)),
+            refs=sum(name.startswith(refs.FOLDER) for name in opened.held),
+            has_patch=bool(diff.strip()),
+            applied=applied,
+            anchor=opened.anchor,
+            has_anchor=bool(plumbing.resolve(repo, f"{opened.anchor}^{{commit}}")[0]),
+            is_verified=opened.manifest is not None,
+            claim=f"{shelf.CLAIMS}/{stash.name}",
+            remote="" if options.offline else remote,
+            skipped_remote=remote if options.offline else "",
+            push=branches.push_command(repo, stash),
+        )
+        claim.finish(repo, stash.name)
+        return popped
+
+
+def apply_later(repo: Repo, given: str) -> Applied:
+    """The patch of a stash that is closed. That of an open one comes only with its pop."""
+    with commit.turn(repo):
+        stash = branches.locate(repo, given)
+        if not stash.is_closed:
+            raise ClewError(f"{stash.name} has not been popped; use `clew stash pop {stash.name} --apply`")
+        opened = sidecars.open_stash(repo, stash)
+        if not opened.held[PATCH].strip():
+            raise ClewError(f"{stash.name} holds no uncommitted work")
+        return patch.apply(repo, patch.try_out(repo, opened.held[PATCH], opened.anchor), _patched(opened))
+
+
+def _patched(opened: Opened) -> list[str]:
+    return opened.manifest.patched if opened.manifest else []
+
+
+def _consume(repo: Repo, opened: Opened, consumed: Stash, remote: str, agent: str) -> None:
+    stone = tombstone.text(consumed.name, time.strftime("%Y-%m-%d"), agent)
+    texts = {
+        f"{consumed.relative}/{shelf.TOMBSTONE}": stone,
+        listing.PATH: listing.after(consumed, is_plain=not opened.keys),
+    }
+    held = claim.take(repo, consumed.name, remote)
+    try:
+        commit.move(repo, opened.stash.folder, consumed, texts, f"Pop stash {consumed.name}")
+    except ClewError:
+        claim.release(repo, held)
+        raise
