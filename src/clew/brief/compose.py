@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 
 from clew import git, harnesses, settings, text
-from clew.brief import drift, layout, wording
+from clew.brief import drift, layout, records, wording
 from clew.brief.layout import Item
 from clew.errors import ClewError
 from clew.here import Here
@@ -60,7 +60,9 @@ def items_of(here: Here, work: Work) -> Iterator[Item]:
 
 
 def of_work(here: Here, work: Work, limit: float = math.inf) -> str:
-    return render(items_of(here, work), "where this work stands.", "", work.command_for_all, limit)
+    items = list(items_of(here, work))
+    items += records.of_work(here, work, items)
+    return render(items, "where this work stands.", "", work.command_for_all, limit)
 
 
 def of_transcript(path: str, limit: float) -> str:
@@ -72,6 +74,8 @@ def of_transcript(path: str, limit: float) -> str:
     if own := next((each for each in found if each.transcript == path), found[0] if found else None):
         items += wording.of_evidence(evidence.gather(db, [own]), own.root)
         items.append(Item(wording.TITLE, "branch", own.branch and f"Branch {own.branch}", 30))
+    if not any(item.text for item in items) and db.execute("SELECT sum(misread) FROM sources").get:
+        raise ClewError(f"no record of {path} was understood; is it as its harness wrote it?")
     return render(items, "where this work stood.", "", "clew brief --transcript FILE --all", limit)
 
 
@@ -81,23 +85,14 @@ def _changes(repo: git.Repo, work: Work) -> Iterator[Item]:
         yield Item(wording.CHANGES, "branch", f"the branch is now {repo.branch}, not {latest.branch}", 11)
     if note and (latest or work.row_for(repo)):
         naming = "\n".join((note.next, note.open, note.last, *note.pinned))
-        moved = drift.since(repo, note.session.updated + 60, note.fields.get("commit", ""), naming)
+        moved = drift.History(repo).since(note.session.updated + 60, note.fields.get("commit", ""), naming)
     elif latest and work.evidence:
-        moved = drift.since(
-            repo, latest.updated + 1, "", "\n".join(edit.path for edit in work.evidence.edits)
+        moved = drift.History(repo).since(
+            latest.updated + 1, "", "\n".join(edit.path for edit in work.evidence.edits)
         )
     else:
         return
     own = {commit[:7] for commit in work.evidence.commits} if work.evidence else set()
-    yield from drift_items(
+    yield from drift.items(
         wording.CHANGES, moved._replace(commits=[c for c in moved.commits if c[:7] not in own])
     )
-
-
-def drift_items(section: layout.Section, moved: drift.Drift) -> Iterator[Item]:
-    for number, (path, change) in enumerate(moved.files.items()):
-        yield Item(section, path, f"{path} {change}", 12 + 4 * number)
-    for shown, rank in ((1, 17), (3, 40), (10, 90)):
-        commits = "; ".join(text.shorten(commit, 80) for commit in moved.commits[:shown])
-        rest = f"; and {len(moved.commits) - shown} more" if len(moved.commits) > shown else ""
-        yield Item(section, "commits", commits and f"landed: {commits}{rest}", rank)

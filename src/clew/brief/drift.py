@@ -2,13 +2,17 @@
 
 import os
 import re
+import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from clew import git
+from clew import files, git, text
+from clew.brief.layout import Item, Section
 
-MOST_COMMITS = 50
+MOST_COMMITS = 200
 _CHANGES = {"D": "is gone", "A": "was added"}
+# Writing about the work is no change to it, and thousands of records would slow git down.
+_BUT_RECORDS = ("--", ".", ":(exclude).chamnan")
 
 
 class Drift(NamedTuple):
@@ -16,53 +20,90 @@ class Drift(NamedTuple):
     files: dict[str, str]  # each named file, and what became of it
 
 
-def since(repo: git.Repo, moment: float, anchor: str, naming: str) -> Drift:
-    """After the commit `anchor` if this clone has it, else after `moment`, to the files in the text `naming`."""
-    commits: list[str] = []
-    changes: list[tuple[str, str, str]] = []
-    if not repo.git_dir:
-        return Drift([], {})
-    for entry in _log(repo, moment, anchor).split("\x01")[1:]:
-        subject, _, names = entry.partition("\0")
-        commits.append(subject)
-        changes += _name_statuses(names)
-    # A named file has a dot or a slash in it, and with none there is no need to ask.
-    if re.search(r"\w[./]\w", naming):
-        for change in _name_statuses(
-            git.glance(repo.root, "diff-index", "-z", "-M", "--name-status", "HEAD") or ""
-        ):
-            if change[0] != "M" or _modified(os.path.join(repo.root, change[1])) > moment:
-                changes.insert(0, change)
-    files = {}
-    for status, path, new_path in reversed(changes):
-        if _is_named(path, naming):
-            files[path] = f"moved to {new_path}" if new_path else _CHANGES.get(status, "changed")
-    return Drift(commits, files)
+class History:
+    """Asks git each thing once, and nothing more after one glance's worth of time."""
+
+    def __init__(self, repo: git.Repo) -> None:
+        self.repo = repo
+        self._answers: dict[tuple[str, ...], str | None] = {}
+        self._spent = 0.0
+
+    def since(self, moment: float, anchor: str, naming: str, carrier: str = "") -> Drift:
+        """To the files in the text `naming`. It is measured from the commit `anchor` if this clone has that,
+        else from the last commit of the file `carrier`, else from `moment`.
+        """
+        base, commits = self._base(moment, anchor, carrier) if self.repo.git_dir else ("", [])
+        # A named file has a dot or a slash in it, and with none there is no need to ask.
+        if not base or not re.search(r"\w[./]\w", naming):
+            return Drift(commits, {})
+        changes = {}
+        listing = self._ask("diff-index", "-z", "-M", base, *_BUT_RECORDS) or ""
+        for status, is_staged, path, new_path in _differences(listing):
+            is_news = status in "DR" or (is_staged and commits) or self._modified(path) > moment
+            if is_news and is_named(path, naming):
+                changes[path] = f"moved to {new_path}" if new_path else _CHANGES.get(status, "changed")
+        return Drift(commits, changes)
+
+    def _base(self, moment: float, anchor: str, carrier: str) -> tuple[str, list[str]]:
+        """The commit to measure from, and those that came after it."""
+        if re.fullmatch("[0-9a-f]{7,64}", anchor) and (commits := self._after(anchor)) is not None:
+            return anchor, commits
+        base = carrier and self._ask("rev-list", "-1", "HEAD", "--", f":(literal){carrier}")
+        if not base and 0 < self._modified(os.path.join(self.repo.git_dir, "logs", "HEAD")) < moment:
+            return "HEAD", []  # it has not moved
+        base = base or self._ask("rev-list", "-1", "--first-parent", f"--before=@{moment:.0f}", "HEAD")
+        return (base.strip(), self._after(base.strip()) or []) if base else ("", [])
+
+    def _after(self, base: str) -> list[str] | None:
+        if _tip(self.repo).startswith(base):
+            return []
+        log = self._ask(
+            "log", "--format=%h %s", f"--max-count={MOST_COMMITS}", f"{base}..HEAD", *_BUT_RECORDS
+        )
+        return None if log is None else log.split("\n")[:-1]
+
+    def _ask(self, *args: str) -> str | None:
+        if args not in self._answers and self._spent < git.GLANCE_SECONDS:
+            began = time.monotonic()
+            self._answers[args] = git.glance(self.repo.root, *args)
+            self._spent += time.monotonic() - began
+        return self._answers.get(args)
+
+    def _modified(self, path: str) -> float:
+        path = os.path.join(self.repo.root, path)
+        return os.path.getmtime(path) if os.path.exists(path) else 0
 
 
-def _log(repo: git.Repo, moment: float, anchor: str) -> str:
-    if 0 < _modified(os.path.join(repo.git_dir, "logs", "HEAD")) < moment and not anchor:
-        return ""  # HEAD has not moved
-    log = ("log", "-z", "-M", "--name-status", "--format=%x01%h %s", f"--max-count={MOST_COMMITS}")
-    anchored = (
-        git.glance(repo.root, *log, f"{anchor}..HEAD") if re.fullmatch("[0-9a-f]{7,64}", anchor) else None
-    )
-    return (
-        anchored if anchored is not None else git.glance(repo.root, *log, f"--since=@{moment + 1:.0f}") or ""
-    )
+def items(section: Section, moved: Drift) -> Iterator[Item]:
+    for number, (path, change) in enumerate(moved.files.items()):
+        yield Item(section, path, f"{path} {change}", 12 + 4 * number)
+    or_more = "at least " if len(moved.commits) == MOST_COMMITS else ""
+    for shown, rank in ((1, 17), (3, 40), (10, 90)):
+        commits = "; ".join(text.shorten(commit, 80) for commit in moved.commits[:shown])
+        rest = f"; and {or_more}{len(moved.commits) - shown} more" if len(moved.commits) > shown else ""
+        yield Item(section, "commits", commits and f"landed: {commits}{rest}", rank)
 
 
-def _name_statuses(listing: str) -> Iterator[tuple[str, str, str]]:
-    words = iter(listing.strip("\0\n").split("\0"))
-    for status in filter(None, words):
-        yield status[0], next(words, ""), next(words, "") if status[0] in "RC" else ""
+def is_named(path: str, words: str) -> bool:
+    # Compiling a pattern for each path would cost more than git does.
+    at = words.find(path)
+    while at >= 0:
+        before, after = words[max(0, at - 3) : at], words[at + len(path) : at + len(path) + 2]
+        if not re.search(r"[\w/.-]\Z", before.removesuffix("./")) and not re.match(r"[\w/-]|\.\w", after):
+            return True
+        at = words.find(path, at + 1)
+    return False
 
 
-def _modified(path: str) -> float:
-    return os.path.getmtime(path) if os.path.exists(path) else 0
+def _tip(repo: git.Repo) -> str:
+    """The branch's commit, where a file of its own says so and git need not be started."""
+    path = os.path.join(repo.common_dir, "refs", "heads", repo.branch)
+    return files.read(path) if os.path.isfile(path) else ""
 
 
-def _is_named(path: str, text: str) -> bool:
-    if path not in text:
-        return False
-    return bool(re.search(rf"(?<![\w/.-])(?:\./)?{re.escape(path)}(?![\w/-]|\.\w)", text))
+def _differences(listing: str) -> Iterator[tuple[str, bool, str, str]]:
+    """Each file's status letter, whether git holds its present contents, its path and any new path."""
+    words = iter(listing.split("\0"))
+    for facts in filter(None, words):
+        *_, contents, status = facts.split()
+        yield status[0], bool(contents.strip("0")), next(words), next(words) if status[0] in "RC" else ""

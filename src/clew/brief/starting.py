@@ -8,7 +8,7 @@ from contextlib import suppress
 import apsw
 
 from clew import harnesses, text
-from clew.brief import compose, layout, surroundings
+from clew.brief import compose, layout, records, surroundings
 from clew.brief.layout import Item
 from clew.here import Here
 from clew.journal import conversations, evidence, ingest
@@ -50,7 +50,12 @@ def brief(here: Here, conversation: Conversation | None, source: str, limit: flo
             directions.append(f"If the user is going on with it, run `clew resume {shlex.quote(work.name)}`.")
     if work:
         items += compose.items_of(here, work)
+    if not is_attended and work:
+        items += records.of_work(here, work, items)
     if is_attended:
+        items += records.of_repository(here, work, items, others_in_full=source != "compact")
+        if any(item.section == records.RECORDS for item in items):
+            directions.append(records.DIRECTION)
         is_own = bool(work) and source not in ("fresh", "clear")
         around, further = surroundings.gather(here, conversation, work, others, with_picker=not is_own)
         items, directions = items + around, directions + further

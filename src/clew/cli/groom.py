@@ -7,6 +7,7 @@ from typing import Any
 
 from clew.cli.reply import Reply
 from clew.here import Here
+from clew.records import folder, retention
 from clew.upkeep.groom import Groomed, groom
 from clew.vault import fields
 from clew.vault.archive import Move
@@ -15,7 +16,9 @@ from clew.vault.registry import Registry
 
 
 def configure_groom(parser: ArgumentParser) -> None:
-    parser.add_argument("--dry-run", action="store_true", help="say what would move, and change nothing")
+    parser.add_argument(
+        "--dry-run", action="store_true", help="say what would move or go, and change nothing"
+    )
 
 
 def run_groom(args: Namespace, here: Here) -> Reply:
@@ -31,7 +34,19 @@ def run_groom(args: Namespace, here: Here) -> Reply:
     if drifted := sum(result.drifted_rows for result in results):
         lines += ["", f"Index drift: {drifted} row(s) of the Agent Index; `clew doctor` names them"]
     warnings = [f"{label}: {_stayed(move)}" for label, move in moves if not move.goes]
-    return Reply("\n".join(lines), [_data(result) for result in results], warning="\n".join(warnings))
+    pruned = retention.prune(folder.locate(here.cwd), args.dry_run)
+    lines += _records(pruned, args.dry_run)
+    data = [_data(result) | ({"records": pruned} if result.vault == here.vault else {}) for result in results]
+    return Reply("\n".join(lines), data, warning="\n".join(filter(None, [*warnings, pruned.warning])))
+
+
+def _records(pruned: retention.Pruned, dry_run: bool) -> Iterator[str]:
+    if pruned.deleted or pruned.kept:
+        yield f"\nSession records (kept for {pruned.days}d; git can give back what is deleted):"
+    for name in pruned.deleted:
+        was_open = ", which was never closed" if name in pruned.unfinished else ""
+        yield f"  {'would delete' if dry_run else 'deleted'} {name}{was_open}"
+    yield from (f"  kept {name}: {reason}" for name, reason in pruned.kept.items())
 
 
 def _moved(move: Move) -> Iterator[str]:

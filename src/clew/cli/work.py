@@ -147,7 +147,7 @@ def run_park(args: argparse.Namespace, here: Here) -> Reply:
 
 
 def run_done(args: argparse.Namespace, here: Here) -> Reply:
-    from clew.work import lifecycle
+    from clew.work import lifecycle, recording
 
     if not (conversation := lifecycle.unnamed(here, args.thread)):
         return _end(args, here, "done")
@@ -157,16 +157,18 @@ def run_done(args: argparse.Namespace, here: Here) -> Reply:
             "this work has no note to save to; name it with `clew start`, or give `done` no text"
         )
     lifecycle.finish_unnamed(here, conversation)
-    return Reply(f"The work of {conversation.short_id} is done, and will not be offered again.")
+    said = f"The work of {conversation.short_id} is done, and will not be offered again."
+    return Reply("\n".join([said, *recording.reminders(here, conversation.id, is_done=True)]))
 
 
 def _end(args: argparse.Namespace, here: Here, status: str) -> Reply:
-    from clew.work import lifecycle
+    from clew.work import lifecycle, recording
 
     ended = lifecycle.end(here, args.thread, *_changes(args), status)
     session = ended.session
     because = ", as its bookmark says that nothing is left" if session.status != status else ""
     lines = [f"{session.thread} is {session.status}{because}. It is safe to clear the conversation."]
+    lines += recording.reminders(here, session.thread, is_done=session.status == "done")
     if ended.undistilled:
         lines.append("Not yet distilled (`clew checkpoint` moves these to the project or a note):")
         lines += [f"  {text.shorten(entry, 140)}" for entry in ended.undistilled[:SHOWN_UNDISTILLED]]

@@ -1,0 +1,1 @@
+"""Session records and STATE.md: what a repository tells whoever opens it next."""

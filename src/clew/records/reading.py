@@ -1,0 +1,144 @@
+"""Which records are unfinished, and what they say. Files that have not changed come from the index."""
+
+import json
+import os
+import re
+from collections.abc import Collection
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from clew import index
+from clew.here import Here
+from clew.journal import conversations
+from clew.records import mark
+from clew.records.folder import NAME, SESSIONS, Folder, unreadable
+from clew.records.mark import Mark
+from clew.vault import catalog
+from clew.vault.registry import ARCHIVE
+
+
+class Record(NamedTuple):
+    name: str  # of its file
+    mark: Mark
+    title: str
+    blockers: list[str]
+    remaining: list[str]
+    drafted: list[str]  # the headings under which clew's draft stands as it was written
+    text: str
+    problem: str = ""  # why it could not be read
+
+    @property
+    def date(self) -> str:
+        return date_of(self.name)
+
+    @property
+    def path(self) -> str:
+        return f"{NAME}/{SESSIONS}/{self.name}"
+
+    @property
+    def is_open(self) -> bool:
+        return bool(self.blockers or self.remaining)
+
+
+class Listed(NamedTuple):
+    """An open record, by as little as it takes to choose among thousands."""
+
+    name: str
+    branch: str
+    session: str
+    conversation: str
+    moment: float
+
+
+def date_of(name: str) -> str:
+    return name[:10] if re.match(r"\d{4}-\d\d-\d\d(?!\d)", name, re.ASCII) else ""
+
+
+def read(folder: Folder, names: Collection[str]) -> list[Record]:
+    found = index.facts(_record_facts, folder.path(SESSIONS), names) if names else {}
+    return [Record(name, Mark(*marked), *rest) for name, (marked, *rest) in found.items()]
+
+
+def still_open(folder: Folder) -> list[Listed]:
+    """Those with something under Remaining or Blockers, and those that cannot be read."""
+    names = folder.names()
+    found = index.facts(_listed_facts, folder.path(SESSIONS), names, whole=True) if names else {}
+    return [Listed(name, *facts) for name, facts in found.items() if facts]
+
+
+def unfinished(here: Here, folder: Folder) -> list[Listed]:
+    """The open records whose work is not done here: this branch's first, then the newest."""
+    listed = still_open(folder)
+    ended = _ended(here, listed)
+    branch = here.repo.branch
+
+    def place(each: Listed) -> tuple[object, ...]:
+        # A record that names no branch is in this one's files, and may well be about it.
+        is_dated = each.name[:4].isdecimal() and each.name[4:5] == "-"
+        return each.branch in (branch, ""), is_dated, each.name[:10], each.moment, each.name
+
+    going_on = (each for each in listed if ended.get(each.session or each.conversation, -1) < each.moment)
+    return sorted(going_on, key=place, reverse=True)
+
+
+def _ended(here: Here, listed: list[Listed]) -> dict[str, float]:
+    """When each session or conversation among them was finished, if it was."""
+    threads = {each.session: each.session for each in listed if each.session}
+    ended = {}
+    unnamed = {each.conversation for each in listed if each.conversation and not each.session}
+    if unnamed and here.has_journal:
+        where = (
+            "repo = ? AND (finished OR thread != '') AND substr(id, -8) IN (SELECT value FROM json_each(?))"
+        )
+        for found in conversations.select(here.journal, where, here.repo.id, json.dumps([*unnamed])):
+            if found.thread:  # it was named after the record was written
+                threads[found.short_id] = found.thread
+            else:
+                ended[found.short_id] = found.finished
+    vault = here.vault
+    done = catalog.done_threads(vault, set(threads.values()))
+    # The time tells this work from earlier work of the same name.
+    for key, thread in threads.items():
+        for place in (ARCHIVE, "") if thread in done else ():
+            with suppress(OSError):
+                ended[key] = os.path.getmtime(vault.path(vault.sessions, place, thread, catalog.SESSION_FILE))
+    return ended
+
+
+def parse(name: str, text: str) -> Record:
+    from clew.markdown.document import Document
+    from clew.records import page
+
+    stem = page.readable(name[:-3])
+    if problem := unreadable(text):
+        return Record(name, Mark(), stem, [], [], [], "", problem)
+    document, marked = Document(text), mark.read(text)
+    sections, title = page.sections(document), page.title(document)
+    blockers, remaining = (
+        [each.text for each in page.entries(document, sections[key])] for key in page.CARRIED
+    )
+    drafts = dict(zip(page.HEADINGS, marked.drafted.split(","), strict=False))
+    drafted = [key for key in page.CARRIED if drafts.get(key) == page.digest(document, sections[key])]
+    return Record(
+        name,
+        marked,
+        page.readable(title.title) if title else stem,
+        blockers,
+        remaining,
+        drafted,
+        page.readable(text),
+    )
+
+
+def _record_facts(file: index.File) -> tuple[Any, ...]:
+    from clew.redact import redact
+
+    # Redacted whole, since a key that is cut into entries looks like none.
+    return parse(file.name, file.text if unreadable(file.text) else redact(file.text))[1:]
+
+
+def _listed_facts(file: index.File) -> tuple[Any, ...] | None:
+    record = parse(file.name, file.text)
+    if not record.is_open and not record.problem:
+        return None
+    return record.mark.branch, record.mark.session, record.mark.conversation, record.mark.moment or file.mtime
