@@ -108,9 +108,11 @@ def test_a_record_cannot_close_the_fence(put, start, home, repo):
     [
         (record(blocker="Caf\xe9 is shut").encode("latin-1"), "Caf\ufffd is shut"),
         (record().encode("utf-16"), "save it as UTF-8"),
-        (record() + "x" * 300_000, "longer than 256 KiB"),
+        (record() + "x" * 300_000, "more than 250,000 characters"),
+        ("## Remaining\n- a\n" * 9000, "4,000 lines"),
+        (record().replace("\n", "\r"), "bare CR"),
     ],
-    ids=["latin-1", "utf-16", "huge"],
+    ids=["latin-1", "utf-16", "huge", "many lines", "CR"],
 )
 def test_a_file_that_is_hard_to_read_is_named(put, start, content, said):
     put(NAME, content)
@@ -152,7 +154,7 @@ def test_the_right_records_are_found_among_two_thousand_on_a_first_start(home, r
     commit(home, repo)
     brief = teammates_brief(repo, tmp_path / "teammate")
     assert "The one here" in brief.split("\n")[2] and "Only on main" in brief
-    assert "989 more records" in brief and "Over" not in brief
+    assert "989 more unfinished records" in brief and "Over" not in brief
 
 
 def test_an_edit_shows_at_the_next_start(put, start):

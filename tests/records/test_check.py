@@ -1,5 +1,6 @@
 import pytest
 
+from bench import paraphrases
 from tests import credentials
 from tests.records.samples import day, record
 
@@ -106,3 +107,9 @@ def test_a_credential_is_flagged_and_not_repeated(home, repo, put):
 def test_what_would_keep_a_record_from_being_read_is_flagged(check):
     found = check("## Next steps\n- Ship it\n## Blockers\n- none\n")
     assert [each["kind"] for each in found] == ["heading", "no title", "empty section"]
+
+
+def test_real_summaries_rarely_raise_an_alarm(real_files):
+    checked = list(paraphrases.check_all(real_files / "transcripts"))
+    assert len(checked) > 50
+    assert sum(len(each.flags) for each in checked) < sum(each.entries for each in checked) / 200

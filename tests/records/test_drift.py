@@ -80,3 +80,12 @@ def test_a_slow_git_is_asked_once(home, repo, put, start):
     home.write("slow/git", f"#!/bin/sh\necho asked >> {home.path}/asked\nexec sleep 60\n").chmod(0o755)
     assert BLOCKER in start(env={"PATH": f"{home.path}/slow:{home.env['PATH']}"})
     assert (home.path / "asked").read_text() == "asked\n"
+
+
+def test_drift_is_told_once_when_the_record_and_the_session_are_the_same_work(home, repo, files):
+    home.clew("start", "cart", "--goal", "Cart", "--next", "Restore src/gone.py", cwd=repo)
+    home.clew("record", "cart", "--files", "src/changed.py", cwd=repo)
+    move_on(home, repo)
+    brief = home.clew("brief", "cart", cwd=repo).stdout
+    facts = ("Restore", "src/gone.py is gone", "src/changed.py changed", "Rework the cart")
+    assert [brief.count(fact) for fact in facts] == [1, 1, 1, 1]

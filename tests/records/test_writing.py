@@ -248,3 +248,20 @@ def test_a_linked_file_is_neither_read_nor_written(home, repo, put, start):
     home.clew("record", "--title", "Cart", "--remaining", "Something", cwd=repo)
     home.clew("record", "--state", "new", cwd=repo, code=1)
     assert private.read_text() == record()
+
+
+def test_work_that_goes_on_after_its_record_was_closed_reopens_it(session, repo):
+    session.clew("record")
+    session.clew("record", "--close")
+    session.clew("save", "--next", "One more thing")
+    session.clew("record")
+    assert section(text_of(repo), "Remaining") == "- One more thing"
+
+
+def test_a_branch_that_sounds_like_a_secret_is_no_secret(claude, home, repo):
+    home.git(repo, "switch", "-qc", "fix-->auth-token")
+    work.do(claude).clew("start", "api-key", "--goal", "Rotate it", "--next", REMAINING)
+    claude.clew("record")
+    claude.clew("record", "--check")
+    assert home.json("record", "--list", cwd=repo)[0]["branch"] == "fix-->auth-token"
+    assert "Record of" not in claude.start("compact")

@@ -19,17 +19,25 @@ if TYPE_CHECKING:
     from clew.records.reading import Record
 
 RECORDS = lines(25)
+MORE = lines(26)
 SINCE_RECORD = 51
 STATE = Section(76, f"From {folders.NAME}/{folders.STATE}:\n", "", is_surrounding=True)
 ELSEWHERE = lines(79, "Unfinished records, in .chamnan/sessions/", is_surrounding=True)
 
-DIRECTION = "When a record's work is done, run `clew record FILE --close`."
+DIRECTION = "`clew record --list` names the records. When one's work is done: `clew record FILE --close`"
 
 MOST_SHOWN = 12
 MOST_WITH_DRIFT = 3
 COUNT_BYTES = 16  # for "(+12 more)"
 # Ever fuller wordings: the bytes for Blockers, those for Remaining, and the rank.
-FULLNESS = ((240, 160, 3), (600, 400, 22), (1200, 900, 46), (2500, 2000, 75), (4000, 4000, 105))
+FULLNESS = (
+    (240, 160, 3),
+    (600, 400, 22),
+    (2000, 400, 34),
+    (2000, 900, 46),
+    (4000, 2000, 75),
+    (4000, 4000, 105),
+)
 STATE_FULLNESS = ((90, 30), (200, 44), (380, 52), (560, 60), (1000, 72), (1800, 92), (3600, 115), (7000, 150))
 # Where a record of the same work could say again what the brief says already.
 _REPEATED = (wording.BOOKMARK, wording.REQUESTS, wording.STATE, wording.TODOS)
@@ -48,7 +56,7 @@ def of_repository(here: Here, work: Work | None, said: list[Item], others_in_ful
 def of_work(here: Here, work: Work, said: list[Item]) -> list[Item]:
     """Only the records that bear on it."""
     items = of_repository(here, work, said, others_in_full=False)
-    return [item for item in items if not item.section.is_surrounding]
+    return [item for item in items if not item.section.is_surrounding and item.section != MORE]
 
 
 def _is_of(work: Work, session: str, conversation: str) -> bool:
@@ -67,6 +75,7 @@ def _records(
     own = [each.name for each in listed if work and _is_of(work, each.session, each.conversation)]
     names = list(dict.fromkeys(own + [each.name for each in listed[:MOST_SHOWN]]))[:MOST_SHOWN]
     history, shown = drift.History(here.repo), 0
+    told = [item for item in said if item.section in (wording.CHANGES, wording.COMMITS)]
     edited = [edit.path for edit in work.evidence.edits[:50]] if work and work.evidence else []
     for number, record in enumerate(reading.read(folder, names)):
         is_own = record.name in own
@@ -76,14 +85,16 @@ def _records(
         if record.problem or not (bears_on_work or others_in_full):
             about = f"not read, as {record.problem}" if record.problem else text.shorten(record.title, 70)
             yield Item(ELSEWHERE, record.name, f"{_spelled(record.name)}: {about}", 47 + 6 * number)
-        elif record.is_open:
+            continue
+        if record.is_open:
             yield from _record(record, here.repo.branch, shown, delay=8 if said and not is_own else 0)
-            if shown < MOST_WITH_DRIFT:
-                yield from _changes(history, folder, record, said, shown)
-            shown += 1
+        if shown < MOST_WITH_DRIFT:
+            changes = list(_changes(history, folder, record, told, shown))
+            told += changes
+            yield from changes
+        shown += 1
     if (rest := len(listed) - len(names)) > 0:
-        more = f"{text.count(rest, 'more record')}: `clew record --list`"
-        yield Item(ELSEWHERE, "more", more, 46)
+        yield Item(MORE, "more", f"And {text.count(rest, 'more unfinished record')}.", 2)
 
 
 def _record(record: "Record", branch: str, place: int, delay: int) -> Iterator[Item]:
@@ -102,7 +113,7 @@ def _record(record: "Record", branch: str, place: int, delay: int) -> Iterator[I
         )
 
     least = worded(opening + text.shorten(record.title, 70), 130, 0)
-    wordings: dict[str, float] = {least: 0.5 + place * (0.1 if place < 4 else 1)}
+    wordings: dict[str, float] = {least: 0.5 + place * (0.8 if delay and place > 3 else 0.1)}
     heading = f"{opening}{text.shorten(record.title, 140)} ({_spelled(record.path)})"
     for for_blockers, for_remaining, rank in FULLNESS:
         wordings.setdefault(worded(heading, for_blockers, for_remaining), rank + delay + 4 * place + 0.5)
@@ -157,7 +168,7 @@ def _changes(
         naming += "".join(f" {prefix}/{word}" for word in re.findall(r"[\w./-]+", record.text))
     moment = record.mark.moment or os.path.getmtime(path)
     moved = history.since(moment, record.mark.commit, naming, carrier=os.path.relpath(path, root))
-    told = "\n".join(item.text for item in said if item.section == wording.CHANGES)
+    told = "\n".join(item.text for item in said)
     files = {
         name: change
         for name, change in moved.files.items()

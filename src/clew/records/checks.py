@@ -28,7 +28,7 @@ _SPEAKER = (
     r"(?im)(?:^[ \t>*+_-]{0,12}|(?<=[.?!] ))[*_]{0,2}(?:(?P<asks>user|human|me|you)|%s)[*_]{0,2}:[*_]{0,2}\s"
 )
 _AGENTS = "assistant|ai|agent|claude|codex|gemini|copilot|chatgpt"
-_FENCE = r"(?ms)(?P<fence>`{3,}+|~{3,}+)(?P<language>\w*)[^\n`]*\n(?P<body>.*?)(?:^[ \t]*(?P=fence)|\Z)"
+_FENCE = r"(?ms)(?P<fence>`{3,}+|~{3,}+)(?P<language>\w{0,40}+)[^\n`]{0,200}+\n(?P<body>.*?)(?:^[ \t]*(?P=fence)|\Z)"
 _NOT_SOURCE = ("", "sh", "bash", "zsh", "shell", "console", "text", "txt", "log", "output", "powershell")
 _MEANT_TO_CARRY = r"remaining|blocke[rd]|next steps?|to ?dos?|left to do"
 

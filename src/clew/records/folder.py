@@ -12,7 +12,7 @@ from clew.errors import ClewError
 NAME = ".chamnan"
 SESSIONS, STATE, CONFIG = "sessions", "STATE.md", "config.json"
 # Far more than any handover, and little enough to parse while a conversation starts.
-MAX_BYTES = 256 << 10
+MAX_CHARACTERS, MAX_LINES = 250_000, 4000
 _MARKS_OF_A_ROOT = (NAME, ".git", ".hg", ".svn")
 _NOT_RECORDS = ("readme.md", "template.md")
 
@@ -94,4 +94,6 @@ def unreadable(text: str) -> str:
     """Why a file of the folder is not parsed, if it is not."""
     if "\0" in text:
         return "it is not UTF-8 text; save it as UTF-8"
-    return f"it is longer than {MAX_BYTES >> 10} KiB; shorten it" if len(text) > MAX_BYTES else ""
+    if len(text) > MAX_CHARACTERS or text.count("\n") > MAX_LINES:
+        return f"it has more than {MAX_CHARACTERS:,} characters or {MAX_LINES:,} lines; shorten it"
+    return "its lines end in a bare CR; save it with LF or CRLF" if "\r" in text and "\n" not in text else ""

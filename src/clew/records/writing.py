@@ -85,6 +85,11 @@ def close(folder: Folder, name: str) -> bool:
         for section, heading in sorted(carried, key=lambda pair: -pair[0].start):
             line = f"{'#' * section.level} {heading} (closed {time.strftime('%Y-%m-%d')})"
             text = edit.splice_lines(text, section.start, section.body_start, line)
+        if carried and (marked := mark.read(text)).drafted:
+            # Should the work go on after all, these are drafted afresh.
+            drafts = zip(page.HEADINGS, marked.drafted.split(","), strict=False)
+            drafted = ",".join("" if heading in page.CARRIED else each for heading, each in drafts)
+            text = with_mark(text, marked._replace(drafted=drafted))
         return text
 
     return files.edit(path, closed)
@@ -92,7 +97,7 @@ def close(folder: Folder, name: str) -> bool:
 
 def must_be_readable(path: str, text: str) -> None:
     if problem := unreadable(text):
-        raise ClewError(f"{os.path.basename(path)} was left as it is: {problem}")
+        raise ClewError(f"{os.path.basename(path)} was not written: {problem}")
 
 
 def _digest(text: str, heading: str) -> str:

@@ -42,6 +42,7 @@ def write(here: Here, folder: Folder, work: Work | None, name: str, given: Conte
         nonlocal outcome, result
         writing.must_be_readable(name, old)
         result = writing.updated(old, given, drafted)
+        writing.must_be_readable(name, result)
         if result != old:
             result = _marked(here, work, result, uncommitted)
         if not reading.parse(name, result).is_open:
