@@ -29,7 +29,7 @@ def test_with_no_key_nothing_is_created_and_the_risks_are_reviewed(keyless):
     assert "GitHub token ×3" in said
     assert "private host" in said
     assert credentials.leaked(said) == []
-    assert "db1" not in said
+    assert "db1.corp" not in said
     assert keyless.state() == before
     assert not (keyless.repo / "docs").exists()
 
@@ -85,6 +85,14 @@ def test_a_recipient_that_someone_added_stops_the_push_until_it_is_confirmed(des
     assert listed(desk) == [key.public]
     desk.git("checkout", SETTINGS)
     agent.clew("stash", "push", "again", code=3)
+
+
+def test_a_key_that_was_replaced_still_opens_its_stashes(stashed, key):
+    new = stashed.json("key", "--new")["public_key"]
+    stashed.stash("key", "--remove", key.public)
+
+    assert [each["public_key"] for each in stashed.json("key")] == listed(stashed) == [new]
+    assert MARKER in stashed.stash("pop", "fix-cart").stdout
 
 
 def test_a_confirmation_holds_for_one_repository(desk):

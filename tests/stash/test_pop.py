@@ -134,6 +134,20 @@ def test_a_stash_that_was_never_pushed_is_claimed_across_worktrees_only(desk):
     assert claims(desk) == ""
 
 
+@pytest.mark.parametrize("option", ["--depth=1", "--filter=blob:none", "--sparse"])
+def test_a_slim_clone_pops_and_stashes_from_a_subfolder(stashed, clone, option):
+    laptop = clone(option, key=None)
+    if option == "--sparse":
+        laptop.git("sparse-checkout", "add", "docs", "lib")
+    laptop.stash("key", "--file", stashed.home.path.parent / "key.txt")
+    agent = laptop.agent()
+    agent.cwd = laptop.write("lib/new.py", "x = 1\n").parent
+
+    agent.clew("stash", "pop", "fix-cart", "--apply")
+
+    assert "patch: `cart.py`, `lib/new.py`" in agent.clew("stash", "push", "on", "--add", "new.py").stdout
+
+
 def test_a_single_branch_clone_claims_what_it_pulled(desk, clone):
     desk.git("switch", "-qc", "feature")
     desk.worker().clew("stash", "push", "fix-cart")

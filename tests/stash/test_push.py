@@ -151,7 +151,9 @@ def test_the_transcript_has_every_conversation_in_one_form_without_credentials(d
     second.clew("stash", "push", "fix-cart")
 
     transcript = key.read(desk.folder() / "transcript.md.age").decode()
-    headings = [re.sub(r" · [\d:]{8}$", "", line) for line in transcript.split("\n") if line.startswith("#")]
+    headings = [
+        re.sub(r" · [\d: -]{8,}$", "", line) for line in transcript.split("\n") if line.startswith("#")
+    ]
     assert headings[:8] == [
         "# Transcript: cart",
         "## Conversation 1",

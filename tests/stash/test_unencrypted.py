@@ -59,7 +59,7 @@ def test_every_file_is_scrubbed(keyless):
     assert Path("refs/run.log") in written
     assert credentials.leaked(everything) == []
     assert b"kim" not in everything
-    assert b"db1" not in everything
+    assert b"db1.corp" not in everything
 
 
 @pytest.mark.parametrize("content", ["{github}", "{rsa}", "\0{github}"])

@@ -37,12 +37,16 @@ def path() -> str:
     return os.path.join(settings.config_dir(), "stash-keys.toml")
 
 
-def confirmed(repo: Repo) -> dict[str, Confirmed]:
-    """By public key."""
+def confirmed(repo: Repo, with_retired: bool = False) -> dict[str, Confirmed]:
+    """By public key. A retired key gets no new stashes, and still opens old ones."""
     entries = settings.read_toml(path()).get(repo.id, {})
     if not isinstance(entries, dict) or not all(isinstance(entry, dict) for entry in entries.values()):
         raise ClewError(f'{path()}: each key of {repo.id} must be a table, ["{repo.id}"."PUBLIC KEY"]')
-    return {public_key: _confirmed(public_key, entry) for public_key, entry in entries.items()}
+    return {
+        public_key: _confirmed(public_key, entry)
+        for public_key, entry in entries.items()
+        if with_retired or not entry.get("retired")
+    }
 
 
 def for_push(repo: Repo, listed: list[Key]) -> list[Confirmed]:
@@ -60,7 +64,7 @@ def for_push(repo: Repo, listed: list[Key]) -> list[Confirmed]:
 
 
 def for_opening(repo: Repo) -> list[Identity]:
-    found, problems = _fetch_all(list(confirmed(repo).values()))
+    found, problems = _fetch_all(list(confirmed(repo, with_retired=True).values()))
     if problems and not found:
         raise ClewError(f"the stash's key cannot be retrieved: {'; '.join(problems)}")
     if not found:
@@ -97,7 +101,7 @@ def confirm(repo: Repo, public_key: str, description: str, source: Source | None
     public_key = project.without_comment(public_key)
     identities.recipient(public_key)
     shared = project.load(repo.root)
-    if earlier := confirmed(repo).get(public_key):
+    if earlier := confirmed(repo, with_retired=True).get(public_key):
         source = source or earlier.source
     description = text.one_line(scrub(description)) or DESCRIPTIONS[source.kind if source else ""]
     key = Key(public_key, description, time.strftime("%Y-%m-%d"))
@@ -109,7 +113,6 @@ def confirm(repo: Repo, public_key: str, description: str, source: Source | None
 
 
 def remove(repo: Repo, public_key: str) -> None:
-    """A secret key stays where it is, since earlier stashes need it."""
     public_key = project.without_comment(public_key)
     shared = project.load(repo.root)
     listing = project.without_key(shared.text, public_key)
@@ -117,7 +120,8 @@ def remove(repo: Repo, public_key: str) -> None:
         files.write(shelf.unlinked(repo.root, project.PATH), listing)
     elif public_key not in confirmed(repo):
         raise ClewError("that is not one of this project's keys; `clew stash key` lists them")
-    _edit_own(repo, lambda entries: entries.pop(public_key, None))
+    if public_key in confirmed(repo):
+        _edit_own(repo, lambda entries: entries[public_key].update(retired=True))
 
 
 def with_keys(shared: project.Settings, keys: list[Key]) -> str:

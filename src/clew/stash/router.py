@@ -114,7 +114,7 @@ git commit -m "Pop stash $name" -- "${{stash#{shelf}/}}" "consumed/$name" README
 
 ## Next action
 
-Go on from the next step in the headline of `{resume}`.
+Go on from where the headline of `{resume}` leaves off.
 """
 
 _RESTORING = f"""\

@@ -87,7 +87,7 @@ def _entry(event: Event, calls: dict[str, int]) -> str:
         title,
         _STATUSES.get(event.status, f"exit {event.status}"),
         event.agent and f"subagent {one_line(event.agent)}",
-        _clock(event.at, "%H:%M:%S") if event.at else "",
+        _clock(event.at, "%Y-%m-%d %H:%M:%S" if event.kind == "request" else "%H:%M:%S") if event.at else "",
     )
     body = event.body if event.kind != "command" else ""
     content = "".join(f"\n{_indented(words)}" for words in (event.text, body) if words.strip())

@@ -22,8 +22,8 @@ from clew.vault.changes import Changes
 from clew.work import finding, units
 from clew.work.units import Work
 
-# The rank up to which what a brief can say belongs in each section of resume.md.
-SECTIONS = {"Headline": 3, "Story": 19, "Detail": math.inf}
+# The ranks, as a brief has them, up to which things belong in these sections of resume.md.
+HEADLINE_RANK, STORY_RANK = 7, 19
 MAX_NARRATIVE_BYTES = 20_000
 
 
@@ -134,11 +134,7 @@ def _resume(here: Here, work: Work, intent: Intent, told: Told) -> str:
     if told.next:
         items = [item for item in items if (item.section, item.slot) != (wording.BOOKMARK, "next")]
         items.insert(0, layout.Item(wording.BOOKMARK, "next", f"Next: {text.shorten(told.next, 2000)}", 0))
-    urgency = {(item.section, item.slot): item.rank for item in sorted(items, key=lambda item: -item.rank)}
-    bodies, low = {}, -1.0
-    for title, high in SECTIONS.items():
-        within = (item for item in items if low < urgency[item.section, item.slot] <= high)
-        bodies[title], low = layout.fit(within, math.inf).text, high
+    bodies = {title: layout.fit(dealt, math.inf).text for title, dealt in _dealt(items).items()}
     stamp = f"Stashed on {fields.now()}, from {here.repo.branch or 'a detached HEAD'}."
     bodies["Headline"] = f"{stamp}\n{bodies['Headline']}"
     bodies["Story"] = re.sub(r"(?m)^##? ", "### ", told.narrative.strip()) + f"\n\n{bodies['Story']}"
@@ -146,6 +142,18 @@ def _resume(here: Here, work: Work, intent: Intent, told: Told) -> str:
         f"\n## {title}\n\n{body.strip() or 'Nothing more.'}\n" for title, body in bodies.items()
     )
     return f"# Resume: {intent.thread}\n{sections}"
+
+
+def _dealt(items: list[layout.Item]) -> dict[str, list[layout.Item]]:
+    """The headline takes single things. Of the rest, each list stays whole, where its most urgent item is."""
+    urgent = {(item.section, item.slot) for item in items if item.rank <= HEADLINE_RANK}
+    rest = [item for item in items if (item.section, item.slot) not in urgent]
+    story = {wording.REQUESTS, *(item.section for item in rest if item.rank <= STORY_RANK)}
+    return {
+        "Headline": [item for item in items if (item.section, item.slot) in urgent],
+        "Story": [item for item in rest if item.section in story],
+        "Detail": [item for item in rest if item.section not in story],
+    }
 
 
 def _session_from(here: Here, opened: Opened) -> str:
