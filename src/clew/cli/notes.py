@@ -88,6 +88,9 @@ def run_index(args: Namespace, here: Here) -> Reply:
     rows = agent_index.rows(vault)
     if args.prefix:
         return _index_rows(rows, " ".join(args.prefix))
+    from clew.search import refresh
+
+    search = refresh.prepare(here)
     counts, mocs = Counter(row.section for row in rows), run_mocs(args, here)
     lines = [
         f"▸ Agent Index of {vault.label}",
@@ -97,8 +100,9 @@ def run_index(args: Namespace, here: Here) -> Reply:
         ),
         f"\n▸ Maps of Content\n{mocs.text}",
         "\n`clew index SECTION` lists a section's notes, and `clew index all` every one.",
+        search,
     ]
-    return Reply("\n".join(lines), {"sections": dict(counts), "mocs": mocs.data})
+    return Reply("\n".join(lines), {"sections": dict(counts), "mocs": mocs.data, "search": search})
 
 
 def _index_rows(rows: list[agent_index.Row], prefix: str) -> Reply:

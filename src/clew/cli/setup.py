@@ -12,6 +12,7 @@ from clew.errors import ClewError, DecisionNeeded
 from clew.harnesses.protocol import Harness
 from clew.here import Here
 from clew.journal import store
+from clew.search import refresh
 from clew.upkeep import setup
 from clew.upkeep.setup import Plan
 
@@ -63,7 +64,7 @@ def _connect(chosen: list[Harness], project: str, yes: bool, here: Here) -> Repl
         f"clew is connected to {_labels(chosen)}.",
         _listed("Files:", _files(plan, done=True)),
         _listed("Repositories:", repositories),
-        reading.text,
+        f"{reading.text}\n{refresh.prepare(here)}",
         _listed("Still to do:", [f"  {step}" for step in [*to_do, "Restart any agent that is running."]]),
         "`clew doctor` says whether the hooks fire.",
     )

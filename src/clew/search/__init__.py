@@ -1,0 +1,1 @@
+"""One ranked list over notes, records and conversations."""

@@ -1,0 +1,117 @@
+"""Likeness of meaning, by static vectors. Importing this is slow, so searches that can do without it do."""
+
+import os
+
+# Starting a pool of threads would take longer than all the arithmetic here.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from model2vec_rs import StaticModel
+
+from clew import database
+from clew.database import Connection
+from clew.search import model, store, words
+from clew.search.scope import Source
+
+Array = np.ndarray[Any, Any]
+
+# A string that the tokenizer must spell out in shorter pieces than this is no word that the model knows.
+_BYTES_PER_TOKEN = 3
+
+
+class Model(NamedTuple):
+    edition: str
+    static: StaticModel
+    table: Array
+
+    def vectors(self, texts: Sequence[str]) -> Array:
+        """Of unit length. Each word counts once, so that repetition does not drown the rest."""
+        plain = [words.without_humps(" ".join(dict.fromkeys(text.split()))) for text in texts]
+        return self.static.encode(plain, max_length=None)
+
+    def knows(self, text: str) -> bool:
+        tokens = len(self.static.tokenizer.tokenize(text)[0])
+        return tokens > 0 and (
+            len(text.encode()) > _BYTES_PER_TOKEN * tokens or (tokens == 1 and text.isalpha())
+        )
+
+
+def load(folder: str) -> Model:
+    return _loaded(folder, model.edition(folder))
+
+
+@lru_cache(maxsize=1)
+def _loaded(folder: str, edition: str) -> Model:
+    """A server keeps its model for as long as the file stays the same."""
+    table = np.load(os.path.join(folder, model.TABLE), mmap_mode="r")
+    with open(os.path.join(folder, model.TOKENIZER), encoding="utf-8") as file:
+        static = StaticModel.from_arrays(file.read(), table, normalize=True)
+    return Model(edition, static, np.asarray(table))
+
+
+def signs(db: Connection, loaded: Model, numbers: list[int]) -> dict[int, bytes]:
+    """For each source, a bit for each dimension of each passage's vector. What is missing is made and kept."""
+    held = store.vectors(db, loaded.edition, numbers)
+    for number in numbers:
+        if number not in held:
+            with database.transaction(db):
+                texts = [passage.text for passage in store.passages_of(db, number).values()]
+                held[number] = _packed(loaded.vectors(texts)).tobytes() if texts else b""
+                store.keep_vectors(db, loaded.edition, number, held[number])
+    return held
+
+
+def direction(loaded: Model, weights: dict[str, float]) -> Array:
+    """The vector of a query, in which its rarer words weigh more."""
+    summed = np.array(list(weights.values()), np.float32) @ loaded.vectors(list(weights))
+    return np.asarray(summed / (np.linalg.norm(summed) or 1))
+
+
+def nearest(
+    db: Connection, loaded: Model, sources: dict[int, Source], vector: Array, count: int
+) -> list[int]:
+    """The ids of the passages whose signs agree most with the vector's, where it is furthest from zero."""
+    held = signs(db, loaded, list(sources))
+    wanted, strong = _packed(vector), _packed(np.abs(vector) - np.median(np.abs(vector)))
+    width = wanted.nbytes
+    blobs = [
+        held[number][(source.ids.start - store.first_id(number)) * width :][: len(source.ids) * width]
+        for number, source in sources.items()
+    ]
+    differing = np.frombuffer(b"".join(blobs), np.uint64).reshape(-1, len(wanted)) ^ wanted
+    counts = np.bitwise_count(differing) + 2 * np.bitwise_count(differing & strong)
+    distances = counts.astype(np.float32) @ np.ones(len(wanted), np.float32)
+    best = np.argpartition(distances, count)[:count] if len(distances) > count else np.arange(len(distances))
+    ends = np.cumsum([len(blob) // width for blob in blobs])
+    offsets = np.array([source.ids.start for source in sources.values()]) - np.r_[0, ends[:-1]]
+    ids: list[int] = (best + offsets[np.searchsorted(ends, best, "right")]).tolist()
+    return ids
+
+
+def cosines(loaded: Model, texts: Sequence[str], vector: Array) -> list[float]:
+    found: list[float] = (loaded.vectors(texts) @ vector).tolist()
+    return found
+
+
+def closest_words(loaded: Model, texts: Sequence[str], wanted: Sequence[str]) -> list[list[float]]:
+    """For each text and each wanted word, the cosine of the text's token that is most like it."""
+    tokens, offsets = loaded.static.tokenizer.tokenize(texts)
+    used = np.flatnonzero(np.bincount(tokens, minlength=1))
+    rows = loaded.table[used].astype(np.float32)
+    likeness = np.zeros((len(wanted), len(loaded.table)), np.float32)
+    likeness[:, used] = (
+        loaded.vectors(wanted) @ rows.T / np.maximum(1, np.sqrt(np.einsum("ij,ij->i", rows, rows)))
+    )
+    best = np.maximum.reduceat(likeness[:, np.r_[tokens, 0]], offsets[:-1], axis=1) * (np.diff(offsets) > 0)
+    found: list[list[float]] = best.T.clip(0).tolist()
+    return found
+
+
+def _packed(vectors: Array) -> Array:
+    bits = np.packbits(vectors > 0, axis=-1)
+    padding = [(0, 0)] * (bits.ndim - 1) + [(0, -bits.shape[-1] % 8)]
+    return np.pad(bits, padding).view(np.uint64)
