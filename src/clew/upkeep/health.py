@@ -58,7 +58,7 @@ def _journal_fault(here: Here) -> str:
         if os.path.exists(needed) and not os.access(needed, os.R_OK | os.W_OK):
             return f"{needed} cannot be written, so nothing new is stored. Check its owner and mode."
     try:
-        damage = here.journal.pragma("quick_check(1)")
+        damage = here.journal.execute("PRAGMA quick_check(1)").get
     except (apsw.CorruptError, apsw.NotADBError) as error:
         damage = error
     except (apsw.Error, ClewError) as error:
@@ -81,7 +81,7 @@ def _hooks(harness: Harness, here: Here, db: Connection | None, excluded: list[s
         if fired and not known:
             yield (
                 "ok",
-                f"a hook last fired {text.ago(fired)}, though setup has not connected it. {mend} unless it has the plugin.",
+                f"a hook last fired {text.ago(fired)}, but setup has not run. {mend} unless it has the plugin.",
             )
         else:
             yield (
