@@ -48,6 +48,7 @@ def test_a_killed_push_leaves_a_whole_committed_stash_or_none(desk, tmp_path):
 def test_a_killed_pop_is_finished_by_running_it_again(stashed, clone, tmp_path):
     laptop = clone()
     for _ in killed_at_each_step(laptop, tmp_path, "pop", "fix-cart", "--apply"):
+        assert [entry["status"] for entry in laptop.json("list")] in (["active"], ["pop unfinished"])
         assert MARKER in laptop.stash("pop", "fix-cart", "--apply").stdout
         assert (laptop.repo / "cart.py").read_bytes() == (stashed.repo / "cart.py").read_bytes()
         assert laptop.git("status", "--short") == "M cart.py"
@@ -59,13 +60,27 @@ def test_a_killed_pop_is_finished_by_running_it_again(stashed, clone, tmp_path):
 def test_a_failing_commit_hook_undoes_a_push(desk, hook):
     agent = desk.worker()
     desk.git("add", "docs")
-    desk.hook(hook, "echo the linter objects; exit 1")
+    desk.hook(hook, "echo >> docs/session-stash/README.md; echo the linter objects; exit 1")
     before = desk.state()
 
     assert "the linter objects" in agent.clew("stash", "push", "fix-cart", code=1).stderr
 
     assert desk.state() == before
     assert desk.leaks() == []
+
+
+def test_a_commit_that_is_killed_leaves_only_gits_own_lock(desk):
+    agent = desk.worker()
+    before, hook = desk.state(), desk.hook("pre-commit", "kill -9 $PPID")
+
+    agent.clew("stash", "push", "fix-cart", code=1)
+
+    assert files_in(desk.repo) == before[0]
+    assert "index.lock is still there" in desk.stash("list", code=1).stderr
+    hook.unlink()
+    (desk.repo / ".git/index.lock").unlink()
+    assert desk.json("list") == []
+    assert desk.state() == before
 
 
 def test_a_failing_commit_hook_undoes_a_pop_and_its_claim(stashed, clone):

@@ -169,6 +169,18 @@ def test_an_unreachable_remote_stops_the_pop_and_names_the_flag(stashed, tmp_pat
     assert "another clone could still pop it" in stashed.stash("pop", "fix-cart", "--offline").stdout
 
 
+def test_an_attempt_that_never_won_cannot_be_finished_after_another_clone_pops(stashed, clone, tmp_path):
+    laptop = clone()
+    (tmp_path / "origin.git").rename(tmp_path / "away.git")
+    laptop.stash("pop", "fix-cart", code=3)
+    (tmp_path / "away.git").rename(tmp_path / "origin.git")
+    stashed.stash("pop", "fix-cart")
+    stashed.git("push", "-q")
+    laptop.git("pull", "-q")
+
+    assert "already popped" in laptop.stash("pop", "fix-cart", code=1).stderr
+
+
 def test_two_clones_that_each_stash_merge_without_conflict(stashed, clone):
     laptop = clone()
     laptop.worker().clew("stash", "push", "from-laptop")

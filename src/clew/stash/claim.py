@@ -27,14 +27,14 @@ class Claim(NamedTuple):
         return f"{shelf.CLAIMS}/{self.name}"
 
 
-def unfinished(repo: Repo, name: str) -> str:
-    """The commit that a pop in this worktree claimed the stash with, if that pop has not finished."""
-    return plumbing.resolve(repo, f"{UNFINISHED}/{name}")[0]
+def is_unfinished(repo: Repo, name: str) -> bool:
+    """Whether a pop in this worktree won the stash, and was then cut short."""
+    holder, own = _holder_and_own(repo, name)
+    return bool(own) and holder == own
 
 
-def popped(repo: Repo) -> set[str]:
-    """The stashes that some worktree of this clone has claimed."""
-    return set(plumbing.line(repo, "for-each-ref", "--format=%(refname:lstrip=3)", shelf.CLAIMS).split())
+def names_under(repo: Repo, refs: str) -> set[str]:
+    return set(plumbing.line(repo, "for-each-ref", "--format=%(refname:lstrip=-1)", refs).split())
 
 
 def check_open(repo: Repo, stash: Stash, seen: list[Sighting]) -> None:
@@ -45,13 +45,13 @@ def check_open(repo: Repo, stash: Stash, seen: list[Sighting]) -> None:
         raise ClewError(f"{name} was already {how}; {_still_readable(name)}")
     if closed := [sighting.branch for sighting in seen if sighting.is_closed]:
         raise ClewError(f"{name} was already popped or converted, on {closed[0]}; {_still_readable(name)}")
-    holder, own = plumbing.resolve(repo, f"{shelf.CLAIMS}/{name}", f"{UNFINISHED}/{name}")
+    holder, own = _holder_and_own(repo, name)
     if holder and holder != own:
         raise ClewError(f"{name} was already popped in this clone; {_still_readable(name)}")
 
 
 def take(repo: Repo, name: str, remote: str) -> Claim:
-    claim = Claim(name, remote, unfinished(repo, name) or _begin(repo, name))
+    claim = Claim(name, remote, _holder_and_own(repo, name)[1] or _begin(repo, name))
     if remote:
         _take_on_remote(repo, claim)
     git.run(repo.root, "update-ref", claim.ref, claim.commit)
@@ -69,6 +69,11 @@ def release(repo: Repo, claim: Claim) -> None:
             _push(repo, claim, f":{claim.ref}", expected=claim.commit)
         git.run(repo.root, "update-ref", "-d", claim.ref)
         finish(repo, claim.name)
+
+
+def _holder_and_own(repo: Repo, name: str) -> list[str]:
+    """The commit of the claim that won in this clone, and that of this worktree's own attempt."""
+    return plumbing.resolve(repo, f"{shelf.CLAIMS}/{name}", f"{UNFINISHED}/{name}")
 
 
 def _begin(repo: Repo, name: str) -> str:

@@ -88,7 +88,7 @@ def move(repo: Repo, source: str, stash: Stash, texts: Mapping[str, str], messag
         cause = str(error).partition("failed:")[2].strip() or "a commit hook refused it"
         raise ClewError(f"the commit failed, so nothing was changed: {cause}") from None
     finally:
-        _conclude(repo, plan)
+        _conclude(repo, plan, is_late=False)
     return plumbing.line(repo, "log", "-1", "--format=%h", "--", stash.relative)
 
 
@@ -111,16 +111,18 @@ def _commit(repo: Repo, plan: Plan, paths: list[str], message: str) -> None:
     git.run(repo.root, *_STREAMING, *committing, stdin=_literally(paths))
 
 
-def _conclude(repo: Repo, plan: Plan) -> None:
+def _conclude(repo: Repo, plan: Plan, is_late: bool) -> None:
     if plumbing.resolve(repo, f"HEAD:{plan.target}")[0] == plan.was:
-        _undo(repo, plan)
+        _undo(repo, plan, is_late)
     os.unlink(_plan_file(repo))
 
 
-def _undo(repo: Repo, plan: Plan) -> None:
+def _undo(repo: Repo, plan: Plan, is_late: bool) -> None:
+    """A file that has changed since was reformatted by a hook or, if this is late, edited by the person."""
     for relative, (before, after) in plan.texts.items():
         path = os.path.join(repo.root, relative)
-        if before != after and files.read_if_present(path) == after:
+        now = files.read_if_present(path)
+        if now != before and (now == after or not is_late):
             os.unlink(path) if before is None else files.write(path, before)
             _prune(os.path.dirname(path))
     target = os.path.join(repo.root, plan.target)
@@ -138,7 +140,7 @@ def _recover(repo: Repo) -> None:
                 f"an earlier stash command was cut short, and {lock} is still there. "
                 "Once no git process is running, delete that file and try again"
             )
-        _conclude(repo, Plan(*json.loads(saved)))
+        _conclude(repo, Plan(*json.loads(saved)), is_late=True)
     shutil.rmtree(scratch(repo), ignore_errors=True)
 
 

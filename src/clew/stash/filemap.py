@@ -55,13 +55,11 @@ def build(db: Connection, repo: Repo, own: Sequence[Conversation], choices: Choi
     for given in (*choices.add, *choices.include):
         mine |= _chosen(repo, given, dirty, tracked)
     left = {path for path in dirty if _is_under(path, choices.leave)}
-    others = dict(_changed_by_others(db, repo, own, touches, dirty))
+    others = _uncommitted(repo, dict(_changed_by_others(db, repo, own, touches, dirty)))
     contested = {
         path: others[path]
         for path in sorted(mine - left)
-        if path in others
-        and not _is_under(path, choices.include)
-        and _is_uncommitted(repo, path, others[path][1])
+        if path in others and not _is_under(path, choices.include)
     }
     read = {
         _placed(repo, conversation.root, path)
@@ -71,13 +69,9 @@ def build(db: Connection, repo: Repo, own: Sequence[Conversation], choices: Choi
     clean = edited - dirty.keys()
     return FileMap(
         carried={path: dirty[path] for path in sorted(mine - left - contested.keys())},
-        contested={path: who for path, (who, _) in contested.items()},
+        contested=contested,
         left=sorted(left),
-        unclaimed=sorted(
-            path
-            for path in dirty.keys() - mine - left
-            if path not in others or not _is_uncommitted(repo, path, others[path][1])
-        ),
+        unclaimed=sorted(dirty.keys() - mine - left - others.keys()),
         untravelled=sorted(path for path in clean - tracked if plumbing.is_file(repo, path)),
         settled=sorted(clean & tracked),
         read=sorted(read - edited - mine),
@@ -179,10 +173,18 @@ def _changed_by_others(
     yield from sorted(found, key=lambda entry: entry[1][1])
 
 
-def _is_uncommitted(repo: Repo, path: str, edited_at: float) -> bool:
-    """Whether no commit has changed the file since. An edit with no known time may be."""
-    later = ("rev-list", "--max-count=1", f"--max-age={int(edited_at) + 1}", "HEAD", "--", path)
-    return not edited_at or not plumbing.line(repo, *later, env=plumbing.LITERAL)
+def _uncommitted(repo: Repo, changes: dict[str, tuple[str, float]]) -> dict[str, str]:
+    """Who made each change that no later commit to its file has taken in. One with no known time counts."""
+    committed: dict[str, int] = {}
+    if times := [at for _, at in changes.values() if at]:
+        log = ("log", "-z", "--name-only", "--no-renames", "--format=/%ct", f"--max-age={int(min(times))}")
+        moment = 0
+        for entry in plumbing.entries(repo, *log):
+            if entry.startswith("/"):  # as no path does
+                moment = int(entry[1:])
+            else:
+                committed.setdefault(entry.removeprefix("\n"), moment)
+    return {path: who for path, (who, at) in changes.items() if not at or committed.get(path, 0) <= at}
 
 
 def _is_under(path: str, places: Sequence[str]) -> bool:

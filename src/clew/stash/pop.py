@@ -54,7 +54,7 @@ def pop(repo: Repo, given: str, options: Options, adopt: Callable[[Opened, list[
     with commit.turn(repo):
         stash = branches.locate(repo, given)
         seen = branches.sightings(repo, stash.name)
-        is_finishing = stash.place == shelf.CONSUMED and bool(claim.unfinished(repo, stash.name))
+        is_finishing = stash.place == shelf.CONSUMED and claim.is_unfinished(repo, stash.name)
         if not is_finishing:
             claim.check_open(repo, stash, seen)
             commit.check_possible(repo)

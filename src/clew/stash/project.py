@@ -1,6 +1,7 @@
 """settings.yaml: the project's recipients and threshold. Anyone may edit it, so it decides nothing alone."""
 
 import textwrap
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import yaml
@@ -67,7 +68,7 @@ def without_key(text: str, public_key: str) -> str:
         if key not in kept:
             start = text.rfind("\n", 0, text.rfind("-", 0, node.start_mark.index)) + 1
             text = text[:start] + text[_line_end(text, node) :]
-    return text
+    return _checked(text, "keys", kept)
 
 
 def with_stash(text: str, name: str, mode: str) -> str:
@@ -119,18 +120,20 @@ def _with_value(text: str, name: str, value: Any) -> str:
         return text
     lines = _dump({name: value}).replace("\n", "\n  ")
     if found := _find(text, name):
-        text = edit.splice(text, found[0].start_mark.index, _end(found[1]), lines)
-    else:
-        text = edit.splice_lines(text, len(text), len(text), lines)
-    _parse(text)
-    return text
+        return _checked(edit.splice(text, found[0].start_mark.index, _end(found[1]), lines), name, value)
+    return _checked(edit.splice_lines(text, len(text), len(text), lines), name, value)
 
 
 def _with_entry(text: str, name: str, entry: Any) -> str:
-    found = _find(text, name)
+    found, entries = _find(text, name), [*(_parse(text).get(name) or ()), entry]
     if not found or not isinstance(found[1], yaml.SequenceNode) or found[1].flow_style:
-        return _with_value(text, name, [*(_parse(text).get(name) or ()), entry])
-    end = _line_end(text, found[1])
-    return edit.splice_lines(
-        text, end, end, textwrap.indent(_dump([entry]), " " * found[1].start_mark.column)
-    )
+        return _with_value(text, name, entries)
+    end, lines = _line_end(text, found[1]), textwrap.indent(_dump([entry]), " " * found[1].start_mark.column)
+    return _checked(edit.splice_lines(text, end, end, lines), name, entries)
+
+
+def _checked(edited: str, name: str, value: Any) -> str:
+    with suppress(ClewError):
+        if _parse(edited).get(name) == value:
+            return edited
+    raise ClewError(f"cannot set {name} in {PATH} as it is laid out; write it as plain `name: value` lines")

@@ -12,7 +12,7 @@ from clew.stash.shelf import Stash
 from clew.stash.sidecars import Opened
 from clew.stash.tiers import TRANSCRIPT, Passage
 
-UNCONFIRMED, CONVERTED = "unconfirmed", "converted"
+UNCONFIRMED, CONVERTED, UNFINISHED = "unconfirmed", "converted", "pop unfinished"
 
 
 class Entry(NamedTuple):
@@ -26,7 +26,7 @@ class Entry(NamedTuple):
 def entries(repo: Repo) -> list[Entry]:
     """Every stash that this clone knows of, the latest first."""
     seen, topics = branches.sightings(repo), listing.topics(shelf.read(repo.root, listing.PATH))
-    closed = dict.fromkeys(claim.popped(repo), shelf.CONSUMED)
+    closed = dict.fromkeys(claim.names_under(repo, shelf.CLAIMS), shelf.CONSUMED)
     closed |= {each.stash.name: _closed_status(each.stash) for each in seen if each.is_closed}
     found: dict[str, Entry] = {}
     for each in seen:
@@ -38,6 +38,9 @@ def entries(repo: Repo) -> list[Entry]:
         found[stash.name] = Entry(
             stash.name, status, topics.get(stash.name, ""), listing.is_unencrypted(stash), []
         )
+    for name in claim.names_under(repo, claim.UNFINISHED) & found.keys():
+        if claim.is_unfinished(repo, name):
+            found[name] = found[name]._replace(status=UNFINISHED)
     drafts = [Entry(draft.name, UNCONFIRMED, "", True, []) for draft in unencrypted.drafts(repo)]
     return sorted([*found.values(), *drafts], reverse=True)
 

@@ -106,7 +106,7 @@ git mv "${{stash#{shelf}/}}" "consumed/$name"
 cat > "consumed/$name/{tombstone}" <<END
 {tombstone_text}END
 active=$(find . -maxdepth 1 -type d -name '[0-9]*' | grep -c . || true)
-listing=$(grep -vF "| $name |" README.md | sed "s/^Active stashes ([0-9]*)/Active stashes ($active)/")
+listing=$(grep -v "^| *$name *|" README.md | sed "s/^Active stashes ([0-9]*)/Active stashes ($active)/")
 printf '%s\\n' "$listing" > README.md
 git add -f "consumed/$name/{tombstone}"
 git commit -m "Pop stash $name" -- "${{stash#{shelf}/}}" "consumed/$name" README.md
