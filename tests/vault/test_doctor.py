@@ -134,6 +134,22 @@ def test_fix_mends_what_is_mechanical_and_nothing_else(home, saving):
     assert "Mended" not in home.clew("doctor", "--fix").stdout
 
 
+def test_fix_rewrites_links_that_spell_a_projects_old_glyph(home):
+    rest = {name: text for name, text in NOTES.items() if name != PROJECT}
+    broken = {"Projects/💤 Café billing.md": NOTES[PROJECT], "Aside.md": "See [[💤 Café billing|this]].\n"}
+    write_vault(home.vault, rest | broken)
+    home.clew("doctor", "--fix")
+    assert (home.vault / PROJECT).exists()
+    assert (home.vault / "Aside.md").read_text() == "See [[🟢 Café billing|this]].\n"
+
+
+@pytest.mark.parametrize("ending", ["", "\n", "- appended by a script\n"])
+@pytest.mark.parametrize("name", [SESSION, "Aside.md"])
+def test_a_note_whose_lines_end_in_cr_is_named(home, name, ending):
+    write_vault(home.vault, NOTES | {name: NOTES[SESSION].replace("\n", "\r") + ending})
+    assert "its lines end in CR alone" in home.clew("doctor", "--fix", code=2).stdout
+
+
 def test_fix_never_overwrites_or_edits_what_it_cannot_read(home):
     twin = {
         "Sessions/🟢 fix-refunds/_index.md": NOTES[SESSION],

@@ -9,7 +9,7 @@ from clew.cli.reply import Reply
 from clew.cli.sessions import age_and_project, holder
 from clew.errors import ClewError
 from clew.here import Here
-from clew.vault import catalog, fields, queue, triage
+from clew.vault import catalog, fields, gates, queue, triage
 from clew.vault.catalog import Task
 from clew.vault.registry import Vault
 
@@ -34,6 +34,8 @@ def run_next(args: Namespace, here: Here) -> Reply:
         lines += [
             f"  {vault.label}: {task.slug} — blocked by {', '.join(names)}" for vault, task, names in blocked
         ]
+    if deferred := [task for each in queues.values() for task in each.deferred]:
+        lines += ["", "Deferred:", *(f"  {task.slug} — until {gates.condition(task)}" for task in deferred)]
     lines += [
         f"⚠ cycle: {' → '.join(ring)}; break it with `clew set {ring[0]} blocked_by=`" for ring in cycles
     ]
@@ -43,7 +45,13 @@ def run_next(args: Namespace, here: Here) -> Reply:
     waiting = [task._replace(blocked_by=names) for _, task, names in blocked]
     return Reply(
         "\n".join(lines),
-        {"ready": shown, "more": len(ready) - len(shown), "blocked": waiting, "cycles": cycles},
+        {
+            "ready": shown,
+            "more": len(ready) - len(shown),
+            "blocked": waiting,
+            "deferred": deferred,
+            "cycles": cycles,
+        },
     )
 
 
@@ -88,6 +96,8 @@ def _task_in_full(vault: Vault, task: Task) -> Reply:
         "repos": task.repos,
         "linear": task.linear,
         "blocked": ", ".join(queue.blockers(vault, task)),
+        "gate": gates.condition(task),
+        "part of": task.milestone,
         "session": task.session,
         "updated": time.strftime("%Y-%m-%d %H:%M", time.localtime(task.updated)),
         "file": task.path,

@@ -5,10 +5,22 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from clew.cli.reply import Reply
-from clew.errors import UsageError
+from clew.errors import DecisionNeeded, UsageError
 from clew.here import Here
 from clew.text import shorten
-from clew.vault import assign, catalog, distill, projects, sessions, tasks, topics, writing
+from clew.vault import (
+    artifacts,
+    assign,
+    catalog,
+    distill,
+    enrolling,
+    producing,
+    projects,
+    sessions,
+    tasks,
+    topics,
+    writing,
+)
 
 
 class Kind(NamedTuple):
@@ -27,14 +39,16 @@ def _add_task(args: Namespace, here: Here) -> str:
         args.repo or (),
         args.linear or "",
         args.blocked_by or (),
+        args.milestone or "",
+        args.gate or "",
+        args.gate_date or "",
     )
     return tasks.add(here.vault, draft).path
 
 
 def _add_project(args: Namespace, here: Here) -> str:
-    repos = args.repo or ([here.repo.name] if here.repo.git_dir else [])
     return projects.add(
-        here.vault, args.title, args.brief or "", repos, args.linear or "", args.moc or ""
+        here.vault, args.title, args.brief or "", _repos(args, here), args.linear or "", args.moc or ""
     ).path
 
 
@@ -42,12 +56,87 @@ def _add_moc(args: Namespace, here: Here) -> str:
     return topics.add_moc(here.vault, args.title, args.brief or "")
 
 
+def _add_milestone(args: Namespace, here: Here) -> str:
+    project = projects.choose(here.vault, args.project, here.repo)
+    values = {
+        "status": args.status,
+        "project": project and project.name,
+        "repos": (args.repo if project else _repos(args, here)) or None,
+        "target_date": args.target_date,
+    }
+    return enrolling.add(here.vault, args.title, args.brief or "", values)
+
+
+def _add_artifact(args: Namespace, here: Here) -> str:
+    given = {name: getattr(args, name) for name in ARTIFACT_FIELDS[args.kind] if getattr(args, name)}
+    return producing.add(here.vault, args.kind, args.title, args.brief or "", _origin(args, here), given)
+
+
+def _origin(args: Namespace, here: Here) -> producing.Origin:
+    """The work that --session names, or else the caller's, whether that has a session or not."""
+    session = catalog.find_session(here.vault, args.session) if args.session else None
+    conversation = (
+        None if session else here.named_conversation(args.session) if args.session else here.conversation
+    )
+    if args.session and not conversation:
+        session = catalog.session(here.vault, args.session)
+    if conversation and not here.may_see(conversation):
+        conversation = None
+    if conversation and conversation.thread and conversation.vault == here.vault.id:
+        session = catalog.find_session(here.vault, conversation.thread)
+    repos = _repos(args, here)
+    if args.session and not args.repo:  # the work may have been done somewhere else
+        repos = session.repos if session else [conversation.place.name] if conversation else []
+    if session and args.project is None:
+        project = session.project
+    else:
+        try:
+            chosen = projects.choose(
+                here.vault, args.project, conversation.place if conversation else here.repo
+            )
+        except DecisionNeeded:  # its repository files it well enough, and a question could lose it
+            chosen = None
+        project = chosen.name if chosen else ""
+    return producing.Origin(
+        session.thread if session else "", conversation.id if conversation else "", project, repos
+    )
+
+
+def _repos(args: Namespace, here: Here) -> list[str]:
+    return args.repo or ([here.repo.name] if here.repo.git_dir else [])
+
+
+ARTIFACT_FIELDS = {
+    "decision": (*producing.PROSE["decision"], "confidence"),
+    "finding": (*producing.PROSE["finding"], "severity", "category"),
+    "insight": (*producing.PROSE["insight"], "confidence"),
+    "hypothesis": (*producing.PROSE["hypothesis"], "conclusion"),
+    "note": (),
+}
 KINDS = {
     "task": Kind(
-        _add_task, ("brief", "criterion", "slug", "status", "project", "repo", "linear", "blocked_by")
+        _add_task,
+        (
+            "brief",
+            "criterion",
+            "slug",
+            "status",
+            "project",
+            "repo",
+            "linear",
+            "blocked_by",
+            "milestone",
+            "gate",
+            "gate_date",
+        ),
     ),
     "project": Kind(_add_project, ("brief", "repo", "linear", "moc")),
     "moc": Kind(_add_moc, ("brief",)),
+    "milestone": Kind(_add_milestone, ("brief", "status", "project", "repo", "target_date")),
+    **{
+        kind: Kind(_add_artifact, ("brief", "session", "project", "repo", *own))
+        for kind, own in ARTIFACT_FIELDS.items()
+    },
 }
 
 
@@ -56,19 +145,39 @@ def configure_add(parser: ArgumentParser) -> None:
     parser.add_argument("title", nargs="+", help="its title")
 
     def option(name: str, metavar: str, meaning: str, action: str = "store") -> None:
-        kinds = ", ".join(kind for kind, each in KINDS.items() if name.replace("-", "_") in each.options)
+        taking = [kind for kind, each in KINDS.items() if name.replace("-", "_") in each.options]
+        kinds = ", ".join(taking).replace(", ".join(artifacts.FOLDERS), "any artifact")
         repeats = "; may be repeated" if action == "append" else ""
         parser.add_argument(f"--{name}", metavar=metavar, action=action, help=f"{kinds}: {meaning}{repeats}")
 
     option("brief", "TEXT", "what it is about; for a task, all that is needed to start cold")
     option("criterion", "TEXT", "an outcome that can be checked", "append")
     option("slug", "SLUG", "its name (default: made from the title)")
-    option("status", "STATUS", "backlog (the default) or next")
+    option(
+        "status", "STATUS", "backlog (the default) or next; for a milestone, active (the default) or planned"
+    )
     option("project", "NAME", "its project, or none (default: the one that lists this repository)")
-    option("repo", "NAME", "a repository (default: a task's project's; for a project, this one)", "append")
+    option("repo", "NAME", "a repository (default: a task's project's; else this one)", "append")
     option("linear", "URL", "the item in your tracker")
     option("blocked-by", "SLUG", "a task that must be done first", "append")
     option("moc", "TOPIC", "the map of content above it")
+    option("milestone", "NAME", "the milestone that it is part of")
+    option("gate", "TEXT", "defer it until this condition is met")
+    option("gate-date", "DATE", "defer it until this day")
+    option("target-date", "DATE", "when it should be reached")
+    option("session", "THREAD", "the session or conversation that produced it (default: the calling agent's)")
+    option("rationale", "TEXT", "why")
+    option("alternatives", "TEXT", "one that was turned down", "append")
+    option("confidence", "LEVEL", "high, medium or low")
+    option("severity", "LEVEL", "S1 (critical), S2 (high), S3 (medium, the default) or S4 (low)")
+    option("category", "WORD", "such as security or performance")
+    option("why-it-matters", "TEXT", "what goes wrong if it stays")
+    option("suggested-fix", "TEXT", "what would resolve it")
+    option("sources", "TEXT", "one that it rests on", "append")
+    option("prediction", "TEXT", "what must be seen if it is true")
+    option("test", "TEXT", "how to find out")
+    option("result", "TEXT", "what was seen")
+    option("conclusion", "WORD", "confirmed, eliminated or inconclusive")
 
 
 def run_add(args: Namespace, here: Here) -> Reply:
@@ -88,7 +197,7 @@ def configure_set(parser: ArgumentParser) -> None:
         "name",
         nargs="+",
         metavar="NAME",
-        help="a session, task, project or note; task:NAME and the like say which",
+        help="a session, task, project, milestone, artifact or note; task:NAME and the like say which",
     )
     parser.add_argument(
         "values",

@@ -57,7 +57,11 @@ def format_problem(text: str) -> str:
     """Why the file as a whole cannot be read or edited, if it cannot."""
     if "\0" in text[:100]:
         return "the file is not UTF-8 text; save it as UTF-8"
-    return "its lines end in CR alone; save it with LF or CRLF" if "\n" not in text and "\r" in text else ""
+    # Whatever was appended to such a file may have other line ends.
+    first_line, line_feed, _ = text.partition("\n")
+    if "\r" in (first_line.rstrip("\r") if line_feed else first_line):
+        return "its lines end in CR alone; save it with LF or CRLF"
+    return ""
 
 
 def read(text: str) -> Frontmatter:

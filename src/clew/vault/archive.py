@@ -8,7 +8,7 @@ from typing import NamedTuple
 from clew import files
 from clew.errors import ClewError
 from clew.markdown.document import Document
-from clew.vault import catalog, fields, meta, queue, roster, writing
+from clew.vault import catalog, enrolling, fields, meta, queue, roster, writing
 from clew.vault.catalog import Session, Task
 from clew.vault.registry import ARCHIVE, PROJECTS, TASKS, Vault
 
@@ -44,6 +44,7 @@ def run(vault: Vault, dry_run: bool) -> list[Move]:
         for task in _finished_tasks(vault):
             if task.status != "done":
                 writing.set_fields(vault, task.path, {"status": "done", "updated": fields.now()})
+        enrolling.enrol_finished(vault)
         return [_carry_out(vault, move) if move.goes else move for move in moves]
 
 

@@ -7,7 +7,20 @@ from clew.errors import ClewError, DecisionNeeded, UsageError
 from clew.markdown import frontmatter
 from clew.markdown.document import Document
 from clew.text import one_line
-from clew.vault import catalog, changes, fields, lifecycle, projects, tasks, topics, writing
+from clew.vault import (
+    artifacts,
+    catalog,
+    changes,
+    enrolling,
+    fields,
+    lifecycle,
+    milestones,
+    producing,
+    projects,
+    tasks,
+    topics,
+    writing,
+)
 from clew.vault.changes import Changes
 from clew.vault.registry import TASKS, Vault
 from clew.vault.resolve import Resolver
@@ -27,7 +40,8 @@ def assign(vault: Vault, name: str, values: Values) -> Assigned:
     with writing.locked(vault):
         kind, name = _identify(vault, name)
         changes.with_fields("", _typed(values))
-        return Assigned(kind, name, KINDS[kind](vault, name, dict(values)))
+        path = KINDS[kind](vault, name, dict(values))
+        return Assigned(artifacts.kind_at(vault, path) or kind, name, path)
 
 
 def _identify(vault: Vault, name: str) -> tuple[str, str]:
@@ -41,12 +55,16 @@ def _identify(vault: Vault, name: str) -> tuple[str, str]:
         if session and task and session.task == task.slug
         else task,  # its session owns the state
         "project": catalog.find_project(vault, name),
+        "milestone": milestones.find(vault, name),
     }
     kinds = [kind for kind, note in found.items() if note]
     if len(kinds) > 1:
         options = " or ".join(f"{kind}:{name}" for kind in kinds)
         raise DecisionNeeded(f"{len(kinds)} notes are named {name}. Which do you mean, {options}?")
-    return kinds[0] if kinds else "note", name
+    if kinds:
+        return kinds[0], name
+    artifact = None if Resolver(vault).find(name) else producing.by_title(vault, name)
+    return "note", artifact.name if artifact else name
 
 
 def _typed(values: Values) -> dict[str, str | list[str] | None]:
@@ -65,10 +83,15 @@ def _as_list(value: str) -> list[str]:
 
 def _session(vault: Vault, name: str, values: Values) -> str:
     status = fields.check_status(values.pop("status"), tuple(fields.GLYPHS)) if "status" in values else ""
+    if values.get("milestone"):
+        values["milestone"] = milestones.named(vault, values["milestone"]).name
     if "project" in values:
         lifecycle.reassign(vault, name, values.pop("project"))
     goal = values.pop("goal", None)
-    return lifecycle.save(vault, name, Changes(goal=goal, fields=_typed(values)), status).path
+    session = lifecycle.save(vault, name, Changes(goal=goal, fields=_typed(values)), status)
+    if "milestone" in values:
+        enrolling.move(vault, session.thread, session.milestone)
+    return session.path
 
 
 def _task(vault: Vault, name: str, values: Values) -> str:
@@ -80,7 +103,13 @@ def _task(vault: Vault, name: str, values: Values) -> str:
         new["project"] = (project := projects.choose(vault, values["project"])) and project.name
     if blockers := new.get("blocked_by"):
         new["blocked_by"] = tasks.checked_blockers(vault, task.slug, blockers)
+    if values.get("milestone"):
+        new["milestone"] = milestones.named(vault, values["milestone"]).name
+    if values.get("gate_date"):
+        new["gate_date"] = fields.check_date(values["gate_date"], "gate_date")
     writing.change(vault, task.path, lambda text: changes.with_fields(text, new))
+    if "milestone" in values:
+        enrolling.move(vault, task.slug, values["milestone"])
     if task.archived and new.get("status", "done") != "done":
         writing.move(vault, task.path, vault.path(TASKS, f"{task.slug}.md"))
     return catalog.task(vault, task.slug).path
@@ -102,6 +131,19 @@ def _project(vault: Vault, name: str, values: Values) -> str:
     return project.path
 
 
+def _milestone(vault: Vault, name: str, values: Values) -> str:
+    milestone = milestones.named(vault, name)
+    writing.change(vault, milestone.path, lambda text: enrolling.with_values(text, _filed(vault, values)))
+    return milestone.path
+
+
+def _filed(vault: Vault, values: Values) -> dict[str, str | list[str] | None]:
+    typed = _typed(values)
+    if values.get("project"):
+        typed["project"] = (project := projects.choose(vault, values["project"])) and project.name
+    return typed
+
+
 def _note(vault: Vault, name: str, values: Values) -> str:
     found = Resolver(vault).find(name)
     if not found or not found.endswith(".md"):
@@ -116,6 +158,11 @@ def _note(vault: Vault, name: str, values: Values) -> str:
         ):
             if own_name := next((each[0] for each in listed(vault, archived) if each.path == path), None):
                 return setter(vault, own_name, values)
+    if milestone := next((each for each in milestones.listed(vault) if each.path == path), None):
+        return _milestone(vault, milestone.name, values)
+    if kind := artifacts.kind_at(vault, path):
+        writing.change(vault, path, lambda text: producing.with_values(text, kind, _filed(vault, values)))
+        return path
 
     def alter(text: str) -> str:
         touched = {"updated": fields.today()} if Document(text).front.get("updated") else {}
@@ -129,5 +176,6 @@ KINDS: dict[str, Callable[[Vault, str, Values], str]] = {
     "session": _session,
     "task": _task,
     "project": _project,
+    "milestone": _milestone,
     "note": _note,
 }

@@ -1,10 +1,11 @@
 """Listing and finding sessions, projects and tasks by their frontmatter, which comes from the index."""
 
 import os
+import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from clew import files, index
+from clew import files, git, index
 from clew.errors import ClewError
 from clew.vault import fields
 from clew.vault.registry import ARCHIVE, PROJECTS, TASKS, Vault
@@ -24,6 +25,8 @@ class Session(NamedTuple):
     updated: float
     lines: int
     task: str
+    repos: list[str]
+    milestone: str
 
 
 class Project(NamedTuple):
@@ -59,27 +62,43 @@ class Task(NamedTuple):
     linear: str
     blocked_by: list[str]
     session: str
+    milestone: str
+    gate: str  # the condition that it is deferred until
+    gate_date: float  # or 0
 
 
 def sessions(vault: Vault, archived: bool = False) -> list[Session]:
     """The live sessions, or else the archived ones, in no order."""
-    found = _listed(_session_facts, _folder(vault, vault.sessions, archived), "/" + SESSION_FILE)
+    found = notes_in(_session_facts, _folder(vault, vault.sessions, archived), "/" + SESSION_FILE)
     return [Session(name, path, archived, *facts) for name, path, facts in found]
 
 
 def projects(vault: Vault, archived: bool = False) -> list[Project]:
-    found = _listed(_project_facts, _folder(vault, PROJECTS, archived), ".md")
+    found = notes_in(_project_facts, _folder(vault, PROJECTS, archived))
     listed = (Project(name, path, archived, *facts) for name, path, facts in found)
     return sorted((each for each in listed if each.type != "moc"), key=lambda each: each.name.casefold())
 
 
 def tasks(vault: Vault, archived: bool = False) -> list[Task]:
-    found = _listed(_task_facts, _folder(vault, TASKS, archived), ".md")
+    found = notes_in(_task_facts, _folder(vault, TASKS, archived))
     return [Task(name, path, archived, *facts) for name, path, facts in found]
 
 
 def archived_task_keys(vault: Vault) -> set[str]:
     return {fields.name_key(name) for name in _names(vault.path(TASKS, ARCHIVE), ".md")}
+
+
+def archived_thread_keys(vault: Vault) -> set[str]:
+    return {fields.name_key(name) for name in _names(vault.path(vault.sessions, ARCHIVE), "/" + SESSION_FILE)}
+
+
+def archived_sessions(vault: Vault, threads: set[str]) -> list[Session]:
+    """Of those threads. No other note is looked at."""
+    folder, suffix = vault.path(vault.sessions, ARCHIVE), "/" + SESSION_FILE
+    found = index.facts(_session_facts, folder, [name + suffix for name in threads])
+    return [
+        Session(name.removesuffix(suffix), f"{folder}/{name}", True, *facts) for name, facts in found.items()
+    ]
 
 
 def done_threads(vault: Vault, threads: set[str]) -> set[str]:
@@ -149,9 +168,35 @@ def project(vault: Vault, name: str) -> Project:
     raise ClewError(f"no such project: {name}; `clew projects` lists them, and `clew add project` makes one")
 
 
+def names_repo(written: str, repo: git.Repo) -> bool:
+    """By its name, `owner/name`, a URL or a path."""
+    if written.startswith(("~", "/")):
+        return git.locate(os.path.expanduser(written)).id == repo.id
+    name = git.normalise_remote(written) or fields.name_key(written).removesuffix(".git")
+    return name in (repo.name.casefold(), os.path.basename(repo.root).casefold()) or (
+        bool(repo.remote) and f"/{repo.remote}".endswith(f"/{name}")
+    )
+
+
 def is_conflict_copy(name: str) -> bool:
     """Whether Syncthing, Dropbox, Nextcloud or Obsidian Sync made this file beside the real one."""
     return "onflict" in name and any(mark in name.lower() for mark in (".sync-conflict-", "conflicted copy"))
+
+
+def notes_in(
+    parse: Callable[[index.File], Any], folder: str, suffix: str = ".md"
+) -> list[tuple[str, str, Any]]:
+    """The name and path of each note in a folder, and what `parse` makes of it."""
+    if not os.path.isdir(folder):
+        return []
+    found = index.facts(parse, folder, [name + suffix for name in _names(folder, suffix)], whole=True)
+    return [(name[: -len(suffix)], f"{folder}/{name}", facts) for name, facts in found.items()]
+
+
+def document_of(file: index.File) -> "Document":
+    from clew.markdown.document import Document
+
+    return Document(file.text)
 
 
 def _folder(vault: Vault, name: str, archived: bool) -> str:
@@ -170,11 +215,6 @@ def _names(folder: str, suffix: str) -> list[str]:
     ]
 
 
-def _listed(parse: Callable[[index.File], Any], folder: str, suffix: str) -> list[tuple[str, str, Any]]:
-    found = index.facts(parse, folder, [name + suffix for name in _names(folder, suffix)], whole=True)
-    return [(name[: -len(suffix)], f"{folder}/{name}", facts) for name, facts in found.items()]
-
-
 def _named(parse: Callable[[index.File], Any], live: str, suffix: str, wanted: str) -> tuple[Any, ...] | None:
     """Only names that the folder lists are tried, so that none can lead out of it."""
     key = fields.name_key(wanted)
@@ -186,12 +226,6 @@ def _named(parse: Callable[[index.File], Any], live: str, suffix: str, wanted: s
     return None
 
 
-def _document(file: index.File) -> "Document":
-    from clew.markdown.document import Document
-
-    return Document(file.text)
-
-
 def _common_facts(file: index.File, document: "Document", default: str) -> tuple[str, str, float]:
     get = document.front.get
     updated = fields.parse_date(get("updated")) or file.mtime
@@ -199,13 +233,19 @@ def _common_facts(file: index.File, document: "Document", default: str) -> tuple
 
 
 def _session_facts(file: index.File) -> tuple[Any, ...]:
-    document = _document(file)
-    task = fields.plain_name(document.front.get("task"))
-    return *_common_facts(file, document, "active"), file.text.count("\n"), task
+    document = document_of(file)
+    front = document.front
+    return (
+        *_common_facts(file, document, "active"),
+        file.text.count("\n"),
+        fields.plain_name(front.get("task")),
+        front.get_list("repos"),
+        fields.plain_name(front.get("milestone")),
+    )
 
 
 def _project_facts(file: index.File) -> tuple[Any, ...]:
-    front = _document(file).front
+    front = document_of(file).front
     status, kind = fields.status_of(front.get("status"), "active"), front.get("type").lower()
     return (
         status,
@@ -218,7 +258,7 @@ def _project_facts(file: index.File) -> tuple[Any, ...]:
 
 
 def _task_facts(file: index.File) -> tuple[Any, ...]:
-    document = _document(file)
+    document = document_of(file)
     front = document.front
     return (
         *_common_facts(file, document, "backlog"),
@@ -227,4 +267,14 @@ def _task_facts(file: index.File) -> tuple[Any, ...]:
         front.get("linear"),
         [fields.plain_name(blocker) for blocker in front.get_list("blocked_by")],
         fields.plain_name(front.get("session")),
+        fields.plain_name(front.get("milestone")),
+        *_gate(front.get("gate"), front.get("gate_date")),
     )
+
+
+def _gate(condition: str, date: str) -> tuple[str, float]:
+    """The date may also stand in the condition. One that cannot be read defers the task all the same."""
+    if not date and (found := re.search(r"\d{4}-\d\d-\d\d", condition)):
+        date = found[0]
+    moment = fields.parse_date(date) or 0
+    return ("" if condition == date else condition) if moment else condition or date, moment

@@ -13,7 +13,6 @@ from clew.vault.sessions import BOOKMARK, DECISIONS, EVIDENCE, GIT_STATE, LOG, P
 from clew.vault.writing import clean, clean_line, unlinked
 
 GIT_HEAD = edit.table_head(("Repo", "Branch / worktree", "PR", "State"))
-_TIMESTAMP = re.compile(r"(?:\d{4}-\d\d-\d\d[ T]?)?(?:\d\d:\d\d )?")
 
 
 class Changes(NamedTuple):
@@ -53,7 +52,7 @@ def apply(text: str, changes: Changes) -> str:
 
 def without_repeats(text: str, changes: Changes) -> Changes:
     """Leaves out the log entries if the log ends with just those, as after a first run that was cut short."""
-    logged = [_TIMESTAMP.sub("", entry, 1).split() for entry in sessions.entries(Document(text), LOG)]
+    logged = [sessions.undated(entry).split() for entry in sessions.entries(Document(text), LOG)]
     is_repeat = logged[-len(changes.log) :] == [clean(entry).split() for entry in changes.log]
     return changes._replace(log=()) if is_repeat else changes
 
@@ -101,7 +100,7 @@ def _correct(text: str, words: str, replacement: str) -> str:
     wanted = one_line(words).casefold()
     items = [item for title in (PINNED, LOG, DECISIONS) for item in document.items(document.section(title))]
     holding = [item for item in items if wanted and wanted in one_line(item.text).casefold()]
-    whole = [item for item in holding if one_line(_TIMESTAMP.sub("", item.text, 1)).casefold() == wanted]
+    whole = [item for item in holding if one_line(sessions.undated(item.text)).casefold() == wanted]
     matches = whole[-1:] or holding
     if not matches:
         raise ClewError(f"no entry of Pinned, Work log or Decisions holds {words!r}; nothing was saved")
@@ -109,8 +108,8 @@ def _correct(text: str, words: str, replacement: str) -> str:
         listed = "".join(f"\n  {shorten(item.text, 120)}" for item in matches[:5])
         raise ClewError(f"{len(matches)} entries hold {words!r}; quote more of the one you mean:{listed}")
     item = matches[0]
-    stamp = item.text.removesuffix(_TIMESTAMP.sub("", item.text, 1))
-    is_stamped = _TIMESTAMP.sub("", replacement, 1) != replacement
+    stamp = item.text.removesuffix(sessions.undated(item.text))
+    is_stamped = sessions.undated(replacement) != replacement
     new = replacement and edit.item(replacement if is_stamped else stamp + replacement)
     return edit.splice_lines(text, item.start, item.end, new)
 

@@ -12,9 +12,8 @@ from clew.redact import redact
 from clew.vault import catalog, changes, fields, projects, sessions, topics, writing
 from clew.vault.catalog import Project, Session
 from clew.vault.registry import Vault
-from clew.vault.sessions import DECISIONS, LOG, PINNED, POINTER, SPINE, Note
+from clew.vault.sessions import COLLAPSED_FILE, DECISIONS, LOG, PINNED, POINTER, SPINE, Note, is_pointer
 
-COLLAPSED_FILE = "_collapsed.md"
 Numbers = Sequence[int] | None  # from 1, among a section's entries that are not pointers; None is all
 
 
@@ -38,22 +37,20 @@ class Checkpoint(NamedTuple):
 
 
 def undistilled(note: Note) -> list[str]:
-    """The decisions that only this session holds, those marked in its log included."""
-    marked = [entry for entry in note.log if "**DECISION" in entry]
-    return [entry for entry in (*note.decisions, *marked) if not _is_pointer(entry)]
+    return note.own_decisions
 
 
 def undistilled_of_project(project: Project) -> list[str]:
     document = Document(redact(files.read(project.path)))
     held = [entry for title in (PINNED, DECISIONS) for entry in sessions.entries(document, title)]
-    return [entry for entry in held if not _is_pointer(entry)]
+    return [entry for entry in held if not is_pointer(entry)]
 
 
 def candidates(document: Document, title: str) -> list[Item]:
     """What may be collapsed, redacted: each entry of the log or the decisions, or a topical section as one."""
     section = document.section(title)
     if title in (LOG, DECISIONS):
-        items = [item for item in document.items(section) if not _is_pointer(item.text)]
+        items = [item for item in document.items(section) if not is_pointer(item.text)]
     elif section and title in topical_sections(document):
         end = document.content_end(section.body_start, section.end)
         items = [Item(document.body(section), section.body_start, end)]
@@ -70,7 +67,7 @@ def topical_sections(document: Document) -> list[str]:
         for section in document.sections
         if section.level == 2
         and not any(section.start <= each.start < section.end for each in spine)
-        and not all(map(_is_pointer, document.body(section).splitlines()))
+        and not all(map(is_pointer, document.body(section).splitlines()))
     ]
 
 
@@ -94,10 +91,6 @@ def checkpoint(vault: Vault, thread: str, summary: str, selection: Selection, ta
             )
         collapsed = writing.change(vault, session.path, lambda text: _collapsed(text, chosen, link))
         return Checkpoint(path, collapsed, kept_in, catalog.session(vault, thread).lines)
-
-
-def _is_pointer(entry: str) -> bool:
-    return f"{POINTER} [[" in entry
 
 
 def _chosen(document: Document, selection: Selection) -> dict[str, list[str]]:

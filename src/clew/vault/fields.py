@@ -4,6 +4,7 @@ import re
 import time
 
 from clew.errors import UsageError
+from clew.text import count
 
 GLYPHS = {"active": "🟢", "parked": "💤", "done": "✅"}
 TASK_STATUSES = ("backlog", "next", "active", "done")
@@ -81,7 +82,38 @@ def now() -> str:
 
 
 def today() -> str:
-    return time.strftime("%Y-%m-%d")
+    return day(time.time())
+
+
+def day(moment: float) -> str:
+    return time.strftime("%Y-%m-%d", time.localtime(moment))
+
+
+def days_until(moment: float) -> int:
+    """By the calendar, so 1 is tomorrow at any hour. Negative for a day that has passed."""
+
+    def noon(at: float) -> float:
+        return time.mktime((*time.localtime(at)[:3], 12, 0, 0, 0, 0, -1))
+
+    return round((noon(moment) - noon(time.time())) / 86400)
+
+
+def due(moment: float) -> str:
+    """Such as `due in 3 days` or `2 days overdue`."""
+    days = days_until(moment)
+    return (
+        f"due in {count(days, 'day')}"
+        if days > 0
+        else f"{count(-days, 'day')} overdue"
+        if days
+        else "due today"
+    )
+
+
+def check_date(written: str, what: str) -> str:
+    if (moment := parse_date(written)) is None:
+        raise UsageError(f"{what} must be a date such as {today()}, not {written!r}")
+    return day(moment)
 
 
 def age_days(moment: float) -> int:

@@ -16,6 +16,12 @@ from clew.vault.registry import ARCHIVE, TASKS, Vault
 
 # Other files depend on these, so a save cannot set them as it sets the rest.
 GUARDED_FIELDS = ("thread", "status", "project")
+# What a save said of the outcome, and a change to each status makes untrue.
+_OVERTAKEN_OUTCOMES = {
+    "active": ("completed", "aborted", "deferred"),
+    "parked": ("in_progress",),
+    "done": ("in_progress", "partial"),
+}
 _SPINE = f"""
 ## Bookmark
 Last: · Next: · Open:
@@ -47,7 +53,7 @@ def create(
             return existing
         parent = projects.choose(vault, project, repo)
         repos = (parent and parent.repos) or ([repo.name] if repo and repo.git_dir else [])
-        session = write_new(vault, thread, parent, repos, Changes(last="started", goal=goal))
+        session = write_new(vault, thread, parent, repos, Changes(last=sessions.STARTED, goal=goal))
         _update_project(vault, session, goal)
         return session
 
@@ -92,6 +98,8 @@ def save(vault: Vault, thread: str, new: Changes, status: str = "") -> Session:
         def alter(text: str) -> str:
             wanted = changes.without_repeats(text, new) if status == session.status else new
             text = changes.apply(edit.set_fields(text, {"updated": fields.now()}), wanted)
+            if status not in ("", session.status) and "outcome" not in new.fields:
+                text = _without_overtaken_outcome(text, status)
             if status:
                 text = writing.with_glyph(edit.set_fields(text, {"status": status}), status, session.thread)
             return writing.with_alias(text, session.thread) if status or "aliases" in new.fields else text
@@ -133,6 +141,11 @@ def reassign(vault: Vault, thread: str, name: str) -> None:
             return changes.with_header(text, "Project", projects.link(new) if new else "")
 
         writing.change(vault, session.path, alter)
+
+
+def _without_overtaken_outcome(text: str, status: str) -> str:
+    is_overtaken = Document(text).front.get("outcome") in _OVERTAKEN_OUTCOMES[status]
+    return edit.set_fields(text, {"outcome": None}) if is_overtaken else text
 
 
 def _update_project(vault: Vault, session: Session, goal: str, touch: bool = False) -> None:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from clew import files, index
 from clew.markdown.document import Document
-from clew.vault import agent_index, catalog, fields, graph, notes, queue, roster
-from clew.vault.registry import PROJECTS, TASKS, Vault
+from clew.vault import agent_index, artifacts, catalog, fields, graph, milestones, notes, queue, roster
+from clew.vault.registry import ARTIFACTS, MILESTONES, PROJECTS, TASKS, Vault
 from clew.vault.resolve import Resolver, is_archived
 
 REQUIRED = {
@@ -29,7 +29,7 @@ class Finding(NamedTuple):
 
 
 class Shape(NamedTuple):
-    """What the checks need from a session, project or task."""
+    """What the checks need from a session, project, task, milestone or finding."""
 
     values: dict[str, list[str]]  # the fields that are not empty
     status: str
@@ -87,7 +87,7 @@ def unreachable(resolver: Resolver) -> list[Finding]:
     linked = {path for _, path in edges}
     listed = {path for source, path in edges if source.startswith(vault.mocs + "/")}
     listed |= {resolver.find(row.target, vault.home) for row in agent_index.rows(vault)}
-    tiers = (vault.sessions + "/", PROJECTS + "/", TASKS + "/")
+    tiers = (vault.sessions + "/", *(f"{name}/" for name in (PROJECTS, TASKS, ARTIFACTS, MILESTONES)))
     found = []
     for path in resolver.notes:
         if graph.is_hub(vault, path) or path.startswith(tiers) or is_archived(path):
@@ -115,13 +115,16 @@ def _subject(vault: Vault, path: str) -> str:
 
 
 def _check(vault: Vault, paths: list[str], read: dict[str, notes.Note], whole: bool = False) -> list[Finding]:
-    shapes = index.facts(_shape, vault.root, [path for path in paths if kind_of(vault, path)[0]], whole)
+    tracked = (f"{MILESTONES}/", f"{ARTIFACTS}/{artifacts.FOLDERS['finding']}/")
+    shaped = [path for path in paths if kind_of(vault, path)[0] or path.startswith(tracked)]
+    shapes = index.facts(_shape, vault.root, shaped, whole)
     kinds = {kind_of(vault, path)[0] for path in shapes}
     sessions = catalog.sessions(vault) if "project" in kinds else []
     statuses = {fields.name_key(session.thread): session.status for session in sessions}
     tasks = catalog.tasks(vault) if "task" in kinds else []
     slugs = {fields.name_key(task.slug) for task in tasks} | catalog.archived_task_keys(vault)
     rings = {ring[0]: ring for ring in queue.cycles(tasks)}
+    goals = {fields.name_key(each.name) for each in milestones.listed(vault)} if shapes else set()
 
     def faults(path: str) -> Iterator[tuple[str, str]]:
         if catalog.is_conflict_copy(path):
@@ -132,11 +135,12 @@ def _check(vault: Vault, paths: list[str], read: dict[str, notes.Note], whole: b
             yield "BROKEN-FM", read[path].problem
         elif path in shapes:
             shape, (kind, name) = Shape(*shapes[path]), kind_of(vault, path)
+            yield from _tracking_faults(path, kind, shape, goals)
             if kind == "session":
                 yield from _session_faults(name, shape)
             elif kind == "task":
                 yield from _task_faults(shape, slugs, rings.get(name, []))
-            elif [each.lower() for each in shape.values.get("type", [])] != ["moc"]:
+            elif kind and [each.lower() for each in shape.values.get("type", [])] != ["moc"]:
                 yield from _project_faults(name, shape, statuses)
 
     return [
@@ -183,6 +187,26 @@ def _task_faults(shape: Shape, slugs: set[str], ring: list[str]) -> Iterator[tup
         yield "TASK-CYCLE", f"these tasks wait for each other: {' → '.join(ring)}"
     if shape.status == "active" and "session" not in shape.values:
         yield "TASK-NO-SESSION", "the task is active, but names no session"
+
+
+def _tracking_faults(path: str, kind: str, shape: Shape, goals: set[str]) -> Iterator[tuple[str, str]]:
+    """`kind` is empty for a milestone or a finding."""
+    written = {key: ", ".join(values) for key, values in shape.values.items()}
+    date = "gate_date" if kind else "target_date"
+    if kind in ("task", "") and date in written and fields.parse_date(written[date]) is None:
+        yield "BAD-DATE", f"{date} is no clear date; write it as YYYY-MM-DD"
+    if kind:
+        # Some vaults use the field for ends of their own, and keep no milestones.
+        if goals and "milestone" in written and fields.name_key(written["milestone"]) not in goals:
+            yield "NO-MILESTONE", f"milestone names {written['milestone']}, which is none in {MILESTONES}/"
+    elif path.startswith(MILESTONES):
+        if milestones.status_of(shape.status) not in milestones.STATUSES:
+            yield "BAD-STATUS", f"the status {shape.status} is none of {', '.join(milestones.STATUSES)}"
+    else:
+        if artifacts.finding_status(shape.status) not in artifacts.FINDING_STATUSES:
+            yield "BAD-STATUS", f"the status {shape.status} is neither open nor resolved"
+        if not artifacts.severity_of(written.get("severity", artifacts.USUAL_SEVERITY)):
+            yield "BAD-SEVERITY", f"the severity {written['severity']} is none of S1, S2, S3, S4"
 
 
 def _missing(kind: str, shape: Shape) -> Iterator[tuple[str, str]]:

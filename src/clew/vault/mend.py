@@ -7,8 +7,8 @@ from typing import NamedTuple
 from clew.errors import ClewError
 from clew.markdown import edit
 from clew.markdown.document import Document
-from clew.vault import catalog, fields, lints, roster, writing
-from clew.vault.registry import PROJECTS, Vault
+from clew.vault import catalog, fields, lints, notes, projects, roster, writing
+from clew.vault.registry import Vault
 from clew.vault.resolve import Resolver
 
 MENDABLE = {"MISSING-FM", "NOALIAS", "GLYPH-DESYNC", "GLYPHED-FOLDER", "INDEX-DRIFT"}
@@ -60,28 +60,33 @@ def _session(vault: Vault, path: str, folder: str, codes: set[str]) -> Iterator[
 
     yield from _rewrite(vault, path, alter)
     if thread != folder:
-        yield _rename(vault, os.path.dirname(path), os.path.join(vault.sessions, thread))
+        source, target = os.path.dirname(path), os.path.join(vault.sessions, thread)
+        writing.move(vault, vault.path(source), vault.path(target))
+        yield _renamed(source, target)
 
 
 def _project(vault: Vault, path: str, stem: str, statuses: dict[str, str]) -> Iterator[str]:
-    name, target = fields.without_glyph(stem), path
+    name = fields.without_glyph(stem)
+    project = next((each for each in catalog.projects(vault) if each.stem == stem), None)
+    # A status that is not written is taken for active, which is no reason to rename anything.
+    has_status = notes.document(vault.path(path)).front.get("status")
+    glyph = fields.GLYPHS.get(project.status) if project and has_status else None
+    is_misnamed = glyph is not None and fields.glyph_of(stem) not in ("", glyph)
 
     def alter(text: str) -> str:
-        nonlocal target
         note = Document(text)
         status = fields.status_of(note.front.get("status"), "")
         archived = {row.thread: row.status for row in roster.rows(note) if row.status == "archived"}
         text = writing.with_glyph(roster.with_status(text, statuses | archived), status, name)
         if status and not note.front.get("type"):
             text = edit.set_fields(text, {"type": "project"})
-        if status in fields.GLYPHS and fields.glyph_of(stem) not in ("", fields.GLYPHS[status]):
-            target = f"{PROJECTS}/{fields.GLYPHS[status]} {name}.md"
-            text = writing.with_alias(text, name)
-        return text
+        return writing.with_alias(text, name) if is_misnamed else text
 
     yield from _rewrite(vault, path, alter)
-    if target != path:
-        yield _rename(vault, path, target)
+    if project and is_misnamed:
+        yield _renamed(
+            path, os.path.relpath(projects.rename_to_glyph(vault, project, project.status), vault.root)
+        )
 
 
 def _rewrite(vault: Vault, path: str, alter: Callable[[str], str]) -> list[str]:
@@ -98,6 +103,5 @@ def _rewrite(vault: Vault, path: str, alter: Callable[[str], str]) -> list[str]:
     return [f"{line[0]} {line[1:]}" for line in list(unified_diff(before, after, n=0))[2:] if line[0] != "@"]
 
 
-def _rename(vault: Vault, source: str, target: str) -> str:
-    writing.move(vault, vault.path(source), vault.path(target))
+def _renamed(source: str, target: str) -> str:
     return f"renamed {source} → {target}"

@@ -27,7 +27,7 @@ def listing(vault: Vault, repo: git.Repo) -> Project | None:
     fitting = [
         project
         for project in catalog.projects(vault)
-        if project.status != "done" and any(_names_repo(written, repo) for written in project.repos)
+        if project.status != "done" and any(catalog.names_repo(written, repo) for written in project.repos)
     ]
     fitting = [project for project in fitting if project.status == "active"] or fitting
     if len(fitting) > 1:
@@ -127,13 +127,3 @@ def _follow_rename(vault: Vault, old: str, new: str) -> None:
     for path, note in Resolver(vault).notes.items():
         if any(map(is_old, note.links)) and not catalog.is_conflict_copy(path):
             writing.change(vault, vault.path(path), alter)
-
-
-def _names_repo(written: str, repo: git.Repo) -> bool:
-    """By its name, `owner/name`, a URL or a path."""
-    if written.startswith(("~", "/")):
-        return git.locate(os.path.expanduser(written)).id == repo.id
-    name = git.normalise_remote(written) or fields.name_key(written).removesuffix(".git")
-    return name in (repo.name.casefold(), os.path.basename(repo.root).casefold()) or (
-        bool(repo.remote) and f"/{repo.remote}".endswith(f"/{name}")
-    )

@@ -17,6 +17,7 @@ class Blocked(NamedTuple):
 class Queue(NamedTuple):
     ready: list[Task]
     blocked: list[Blocked]
+    deferred: list[Task]  # those that only their gate holds back
 
 
 def order(task: Task) -> tuple[int, float, str]:
@@ -28,10 +29,12 @@ def load(vault: Vault, tasks: list[Task] | None = None) -> Queue:
     waiting = [task for task in tasks if task.status in WAITING]
     waiting.sort(key=order)
     done = _finished_names(vault, tasks, {name for task in waiting for name in task.blocked_by})
-    queue = Queue([], [])
+    queue = Queue([], [], [])
     for task in waiting:
         if names := [name for name in task.blocked_by if name not in done]:
             queue.blocked.append(Blocked(task, names))
+        elif _is_deferred(task):
+            queue.deferred.append(task)
         else:
             queue.ready.append(task)
     return queue
@@ -75,6 +78,13 @@ def cycles(tasks: list[Task]) -> list[list[str]]:
             graph[ring[0]] = [slug for slug in graph[ring[0]] if slug != ring[1]]
         else:
             return found
+
+
+def _is_deferred(task: Task) -> bool:
+    """A gate opens on its date. With none it opens with the task's blockers, and with neither, by hand."""
+    return (
+        fields.days_until(task.gate_date) > 0 if task.gate_date else bool(task.gate and not task.blocked_by)
+    )
 
 
 def _finished_names(vault: Vault, tasks: list[Task], names: set[str]) -> set[str]:

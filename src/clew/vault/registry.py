@@ -10,6 +10,7 @@ from clew.errors import ClewError, UsageError
 T = TypeVar("T")
 
 PROJECTS, TASKS, TEMPLATES, ARCHIVE = "Projects", "Tasks", "Templates", "_archive"
+ARTIFACTS, MILESTONES = "Artifacts", "Milestones"
 # The variables that override a number under [defaults], strongest first.
 OVERRIDES = {
     "cold_days": ("VAULTMEM_COLD_DAYS", "OBSIDIAN_SESSION_COLD_DAYS"),

@@ -24,6 +24,9 @@ BOOKMARK, PINNED, LOG, DECISIONS, GIT_STATE, EVIDENCE = SPINE = (
 )
 EVIDENCE_MARK = "<!-- clew rewrites the list below at each save -->"
 POINTER = "→ promoted to"
+STARTED, PROMOTED = "started", "promoted from task"  # what a new note says under Last
+DECISION_MARK = "**DECISION"
+COLLAPSED_FILE = "_collapsed.md"
 
 
 class GitRow(NamedTuple):
@@ -55,12 +58,57 @@ class Note(NamedTuple):
     fields: dict[str, str]
     resumable: str  # the Bookmark and Pinned sections as they are written
 
+    @property
+    def summary(self) -> str:
+        """What somebody wrote of the latest work: Last, or else the end of the log."""
+        if self.last not in ("", STARTED, PROMOTED):
+            return self.last
+        logged = [entry for entry in self.log if not is_pointer(entry)]
+        return undated(logged[-1]) if logged else ""
+
+    @property
+    def next_step(self) -> str:
+        """Empty once nothing is left to do."""
+        return "" if self.finished or self.session.status == "done" else self.next
+
+    @property
+    def outcome(self) -> str:
+        """The one that was saved. `park` and `done` overtake one that only says the work goes on."""
+        saved = self.fields.get("outcome", "")
+        implied = {"done": "completed", "parked": "partial"}.get(self.session.status, "in_progress")
+        return implied if saved in ("", "in_progress") else saved
+
+    @property
+    def own_decisions(self) -> list[str]:
+        """Those that only this session holds, the ones marked in its log included."""
+        marked = [entry for entry in self.log if DECISION_MARK in entry]
+        return [entry for entry in (*self.decisions, *marked) if not is_pointer(entry)]
+
 
 def read(vault: Vault, thread: str) -> Note:
     session = catalog.session(vault, thread)
-    for _, (git, *rest) in _facts(_note_facts, vault, [session]):
-        return Note(session, [GitRow(*row) for row in git], *rest)
+    for note in read_each(vault, [session]):
+        return note
     raise ClewError(f"{session.path} moved while it was being read; try again")
+
+
+def read_each(vault: Vault, sessions: Sequence[Session]) -> list[Note]:
+    found = _facts(_note_facts, vault, sessions)
+    return [Note(each, [GitRow(*row) for row in git], *rest) for each, (git, *rest) in found]
+
+
+def collapsed_decisions(vault: Vault, sessions: Sequence[Session]) -> dict[str, list[str]]:
+    """By thread, those that checkpoints have moved out of the note."""
+    return {each.thread: found for each, found in _facts(_collapsed_facts, vault, sessions, COLLAPSED_FILE)}
+
+
+def undated(entry: str) -> str:
+    """A log entry without its time."""
+    return re.sub(r"(?:\d{4}-\d\d-\d\d[ T]?)?(?:\d\d:\d\d )?", "", entry, count=1)
+
+
+def is_pointer(entry: str) -> bool:
+    return f"{POINTER} [[" in entry
 
 
 def overviews(vault: Vault, sessions: Sequence[Session]) -> list[Overview]:
@@ -119,10 +167,13 @@ def entries(document: "Document", title: str) -> list[str]:
 
 
 def _facts(
-    parse: Callable[[index.File], Any], vault: Vault, sessions: Sequence[Session]
+    parse: Callable[[index.File], Any],
+    vault: Vault,
+    sessions: Sequence[Session],
+    file: str = catalog.SESSION_FILE,
 ) -> list[tuple[Session, Any]]:
     folder = os.path.join(vault.path(vault.sessions), "")
-    named = {session.path.removeprefix(folder): session for session in sessions}
+    named = {each.path[len(folder) : -len(catalog.SESSION_FILE)] + file: each for each in sessions}
     return [(named[name], facts) for name, facts in index.facts(parse, folder, named).items()]
 
 
@@ -132,6 +183,17 @@ def _overview_facts(file: index.File) -> tuple[Any, ...]:
 
     document = Document(file.text)
     return goal_of(document), bookmark.read(document)[1], [row.cells for row in git_rows(document)]
+
+
+def _collapsed_facts(file: index.File) -> list[str]:
+    document = catalog.document_of(file)
+    return [
+        item.text
+        for section in document.sections
+        if section.title in (DECISIONS, LOG)
+        for item in document.items(section)
+        if section.title == DECISIONS or DECISION_MARK in item.text
+    ]
 
 
 def _note_facts(file: index.File) -> tuple[Any, ...]:

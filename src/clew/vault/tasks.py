@@ -7,13 +7,24 @@ from typing import NamedTuple
 
 from clew.errors import ClewError, UsageError
 from clew.markdown import edit
-from clew.vault import catalog, changes, fields, lifecycle, projects, queue, roster, writing
+from clew.vault import (
+    catalog,
+    changes,
+    enrolling,
+    fields,
+    lifecycle,
+    milestones,
+    projects,
+    queue,
+    roster,
+    writing,
+)
 from clew.vault.catalog import Project, Task
 from clew.vault.changes import Changes
 from clew.vault.registry import TASKS, Vault
+from clew.vault.sessions import PROMOTED
 
 TRASH = ".trash"  # where Obsidian puts what is deleted
-PROMOTED = "promoted from task"
 
 
 class Draft(NamedTuple):
@@ -26,6 +37,9 @@ class Draft(NamedTuple):
     repos: Sequence[str] = ()
     linear: str = ""
     blocked_by: Sequence[str] = ()
+    milestone: str = ""
+    gate: str = ""
+    gate_date: str = ""
 
 
 def add(vault: Vault, draft: Draft) -> Task:
@@ -48,9 +62,14 @@ def add(vault: Vault, draft: Draft) -> Task:
             "repos": list(draft.repos or (draft.project.repos if draft.project else ())),
             "linear": draft.linear or None,
             "blocked_by": checked_blockers(vault, slug, draft.blocked_by),
+            "milestone": milestones.named(vault, draft.milestone).name if draft.milestone else None,
+            "gate": draft.gate or None,
+            "gate_date": fields.check_date(draft.gate_date, "gate_date") if draft.gate_date else None,
             "updated": fields.now(),
         }
         writing.create(vault, vault.path(TASKS, f"{slug}.md"), changes.with_fields(text, front))
+        if draft.milestone:
+            enrolling.enrol(vault, slug, draft.milestone)
         return catalog.task(vault, slug)
 
 
@@ -86,6 +105,8 @@ def remove(vault: Vault, slug: str) -> str:
             rest = [name for name in other.blocked_by if fields.name_key(name) != fields.name_key(task.slug)]
             if rest != other.blocked_by:
                 writing.set_fields(vault, other.path, {"blocked_by": rest or None})
+        if not catalog.find_session(vault, task.slug):
+            enrolling.enrol(vault, task.slug, "")
         names = (vault.path(TRASH, f"{task.slug}{f' {number}' if number else ''}.md") for number in count())
         target = next(path for path in names if not os.path.lexists(path))
         writing.move(vault, task.path, target)

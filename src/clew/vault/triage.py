@@ -26,7 +26,9 @@ def stale_tasks(registry: Registry, ready: list[Task]) -> list[Task]:
     return [task for task in ready if task.updated <= limit]
 
 
-def assess(registry: Registry, vault: Vault, sessions: list[Session] | None = None) -> Triage:
+def assess(
+    registry: Registry, vault: Vault, sessions: list[Session] | None = None, tasks: list[Task] | None = None
+) -> Triage:
     sessions = catalog.sessions(vault) if sessions is None else sessions
     cold, stale = _days_ago(registry.cold_days), _days_ago(registry.stale_active_days)
     return Triage(
@@ -34,11 +36,13 @@ def assess(registry: Registry, vault: Vault, sessions: list[Session] | None = No
         [each for each in sessions if each.status == "parked" and each.updated <= cold],
         [each for each in sessions if each.status == "active" and each.updated <= stale],
         [each for each in sessions if checkpoint_due(registry, each)],
-        stale_tasks(registry, queue.load(vault).ready),
+        stale_tasks(registry, queue.load(vault, tasks).ready),
     )
 
 
-def counts(registry: Registry, vault: Vault, sessions: list[Session] | None = None) -> str:
+def counts(
+    registry: Registry, vault: Vault, sessions: list[Session] | None = None, tasks: list[Task] | None = None
+) -> str:
     """Such as `2 done to archive, 1 parked cold >21d`. Empty when nothing is due."""
     wordings = (
         "done to archive",
@@ -47,7 +51,7 @@ def counts(registry: Registry, vault: Vault, sessions: list[Session] | None = No
         f"checkpoint due >{registry.bloat_lines}L",
         f"task stale >{registry.task_stale_days}d",
     )
-    lists: Sequence[Sized] = assess(registry, vault, sessions)
+    lists: Sequence[Sized] = assess(registry, vault, sessions, tasks)
     return ", ".join(f"{len(due)} {wording}" for due, wording in zip(lists, wordings, strict=True) if due)
 
 
