@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 
 from clew import text
+from clew.brief import tracking
 from clew.brief.layout import Item, Section, lines
 from clew.here import Here
 from clew.journal import evidence
 from clew.journal.conversations import Conversation
 from clew.stash import shelf
-from clew.vault import picker, triage
+from clew.vault import catalog, picker, triage
+from clew.vault.scope import Scope
 from clew.work.units import Work
 
 STASHES = Section(74, "Stashes waiting for `clew stash pop`: ", "", is_surrounding=True)
@@ -27,7 +29,8 @@ def gather(
     with_picker: bool,
 ) -> tuple[list[Item], list[str]]:
     """The items, and the directions that go with them."""
-    items = list(_other_work(here, others))
+    scope = Scope(here.vault, here.repo, here.cwd)
+    items = [*tracking.findings(scope), *_other_work(here, others)]
     directions = []
     if waiting := shelf.waiting(here.repo):
         items.append(Item(STASHES, 0, text.join_within(waiting[::-1], 150), 40))
@@ -36,10 +39,18 @@ def gather(
         shown = [choice for choice in choices.choices if not work or choice.session.thread != work.name]
         for count in range(1, len(shown) + 1):
             fewer = choices._replace(choices=shown[:count], more=choices.more + len(shown) - count)
-            items.append(Item(PICKER, "picker", f"Sessions — {picker.line(fewer)}", 50 + 3 * count))
+            items.append(
+                Item(
+                    PICKER, "picker", f"Sessions — {picker.line(fewer)}", 50 + 3 * count if count > 1 else 41
+                )
+            )
         if shown:
             directions.append(text.shorten(picker.directive(here.registry), LONGEST_DIRECTIVE))
-        if due := triage.counts(here.registry, here.vault, choices.sessions):
+        told = [*others, *(work.conversations if work else ()), *([conversation] if conversation else ())]
+        items += tracking.latest(here, scope, {work.name if work else "", *(each.short_id for each in told)})
+        tasks = catalog.tasks(here.vault)
+        items += [*tracking.milestones(here, scope, tasks), *tracking.gates(scope, tasks)]
+        if due := triage.counts(here.registry, here.vault, choices.sessions, tasks):
             items.append(Item(GROOMING, "due", f"Due for `clew groom`: {due}", 80))
     return items, directions
 

@@ -9,8 +9,9 @@ from clew.journal import shell
 from clew.journal.conversations import Conversation
 from clew.journal.rows import COLUMNS, Row
 
+Depth = dict[Kind, int]
 # How far back each kind is read in one conversation, so that a long one costs no more than a short one.
-DEPTH: dict[Kind, int] = {
+DEPTH: Depth = {
     "request": 30,
     "answer": 1,
     "reply": 6,
@@ -71,9 +72,9 @@ class Evidence(NamedTuple):
         return bool(self.unanswered or self.failures or self.todos)
 
 
-def gather(db: Connection, conversations: Sequence[Conversation]) -> Evidence:
+def gather(db: Connection, conversations: Sequence[Conversation], depth: Depth = DEPTH) -> Evidence:
     """`conversations` has the latest first."""
-    rows = [row for conversation in conversations for row in _latest_rows(db, conversation)]
+    rows = [row for conversation in conversations for row in _latest_rows(db, conversation, depth)]
     if len(conversations) > 1:  # a fork shares its parent's
         rows = list({(row.at, row.digest): row for row in rows}.values())
     of: dict[Kind, list[Row]] = {kind: [] for kind in DEPTH}
@@ -146,18 +147,20 @@ def last_compaction(db: Connection, conversation: Conversation) -> int | None:
     return number
 
 
-def _rows_of(db: Connection, conversation: Conversation, kinds: Sequence[Kind]) -> list[Row]:
+def _rows_of(
+    db: Connection, conversation: Conversation, kinds: Sequence[Kind], depth: Depth = DEPTH
+) -> list[Row]:
     parts = (
         f"SELECT * FROM (SELECT number, {COLUMNS} FROM events WHERE conversation = ?1 AND kind = '{kind}' "
-        f"ORDER BY number DESC LIMIT {DEPTH[kind]})"
+        f"ORDER BY number DESC LIMIT {depth[kind]})"
         for kind in kinds
     )
     query = f"SELECT {COLUMNS} FROM ({' UNION ALL '.join(parts)}) ORDER BY number DESC"
     return list(map(Row._make, db.execute(query, (conversation.number,))))
 
 
-def _latest_rows(db: Connection, conversation: Conversation) -> list[Row]:
-    return _rows_of(db, conversation, [kind for kind in DEPTH if kind != "todo"])
+def _latest_rows(db: Connection, conversation: Conversation, depth: Depth) -> list[Row]:
+    return _rows_of(db, conversation, [kind for kind in DEPTH if kind != "todo"], depth)
 
 
 def _asks_nothing(row: Row) -> bool:

@@ -1,0 +1,1 @@
+"""What was done and what it produced: as data, and as one page."""
