@@ -63,7 +63,7 @@ def test_every_unfinished_record_shows_with_this_branch_first(put, start):
     put("undated.md", f"## Remaining\n- {REMAINING}\n")
     brief = start()
     titles = [line.split(": ")[1].split(" (")[0] for line in brief.split("\n") if line.startswith("Record")]
-    assert titles == ["Banana", "Apple", "Old", "undated", "Elsewhere"]
+    assert titles == ["Old", "Banana", "Apple", "undated", "Elsewhere"]
     assert "The real blocker" in brief and "on spike: Elsewhere" in brief
 
 

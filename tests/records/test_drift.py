@@ -21,6 +21,7 @@ def move_on(home, repo):
     commit(home, repo, "Rework the cart")
     home.git(repo, "mv", "src/halfway.py", "src/new.py")
     commit(home, repo, "Rename again")
+    home.git(repo, "commit", "-q", "--allow-empty", "-m", "Release")
 
 
 @pytest.mark.parametrize("writer", ["clew", "chamnan"])
@@ -39,6 +40,7 @@ def test_a_clone_is_told_what_changed_after_a_record(home, repo, files, put, tmp
         "gone.py is gone",
         "Rework the",
         "Rename",
+        "Release",
     ):
         assert fact in since
     assert not any(other in since for other in ("kept.py", "unnamed.py", "Add files", "Hand over"))

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 
-from clew import git, harnesses, settings, text
+from clew import harnesses, settings, text
 from clew.brief import drift, layout, records, wording
 from clew.brief.layout import Item
 from clew.errors import ClewError
@@ -56,7 +56,7 @@ def items_of(here: Here, work: Work) -> Iterator[Item]:
             yield Item(wording.BOOKMARK, "age", "(Work went on after that bookmark; the rest is newer.)", 2)
         yield from wording.of_evidence(found, latest.root)
     if not latest or latest.repo == here.repo.id:
-        yield from _changes(here.repo, work)
+        yield from _changes(drift.history(here), work)
 
 
 def of_work(here: Here, work: Work, limit: float = math.inf) -> str:
@@ -79,17 +79,15 @@ def of_transcript(path: str, limit: float) -> str:
     return render(items, "where this work stood.", "", "clew brief --transcript FILE --all", limit)
 
 
-def _changes(repo: git.Repo, work: Work) -> Iterator[Item]:
-    note, latest = work.note, work.latest
+def _changes(history: drift.History, work: Work) -> Iterator[Item]:
+    repo, note, latest = history.repo, work.note, work.latest
     if latest and latest.branch and repo.branch and latest.branch != repo.branch:
         yield Item(wording.CHANGES, "branch", f"the branch is now {repo.branch}, not {latest.branch}", 11)
     if note and (latest or work.row_for(repo)):
         naming = "\n".join((note.next, note.open, note.last, *note.pinned))
-        moved = drift.History(repo).since(note.session.updated + 60, note.fields.get("commit", ""), naming)
+        moved = history.since(note.session.updated + 60, note.fields.get("commit", ""), naming)
     elif latest and work.evidence:
-        moved = drift.History(repo).since(
-            latest.updated + 1, "", "\n".join(edit.path for edit in work.evidence.edits)
-        )
+        moved = history.since(latest.updated + 1, "", "\n".join(edit.path for edit in work.evidence.edits))
     else:
         return
     own = {commit[:7] for commit in work.evidence.commits} if work.evidence else set()

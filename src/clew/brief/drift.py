@@ -4,15 +4,17 @@ import os
 import re
 import time
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from clew import files, git, text
 from clew.brief.layout import Item, Section
+from clew.here import Here
 
-MOST_COMMITS = 200
+MOST_COMMITS = 50
 _CHANGES = {"D": "is gone", "A": "was added"}
 # Writing about the work is no change to it, and thousands of records would slow git down.
-_BUT_RECORDS = ("--", ".", ":(exclude).chamnan")
+_NOTES = ".chamnan"
 
 
 class Drift(NamedTuple):
@@ -28,42 +30,61 @@ class History:
         self._answers: dict[tuple[str, ...], str | None] = {}
         self._spent = 0.0
 
-    def since(self, moment: float, anchor: str, naming: str, carrier: str = "") -> Drift:
-        """To the files in the text `naming`. It is measured from the commit `anchor` if this clone has that,
-        else from the last commit of the file `carrier`, else from `moment`.
-        """
-        base, commits = self._base(moment, anchor, carrier) if self.repo.git_dir else ("", [])
+    def since(self, moment: float, anchor: str, naming: str) -> Drift:
+        """After the commit `anchor` if this clone has it, else after `moment`, to the files in the text `naming`."""
+        base, commits = self._base(moment, anchor) if self.repo.git_dir else ("", [])
         # A named file has a dot or a slash in it, and with none there is no need to ask.
         if not base or not re.search(r"\w[./]\w", naming):
             return Drift(commits, {})
         changes = {}
-        listing = self._ask("diff-index", "-z", "-M", base, *_BUT_RECORDS) or ""
+        listing = self._ask("diff-index", "-z", "-M", base, "--", ".", f":(exclude){_NOTES}") or ""
         for status, is_staged, path, new_path in _differences(listing):
             is_news = status in "DR" or (is_staged and commits) or self._modified(path) > moment
             if is_news and is_named(path, naming):
                 changes[path] = f"moved to {new_path}" if new_path else _CHANGES.get(status, "changed")
         return Drift(commits, changes)
 
-    def _base(self, moment: float, anchor: str, carrier: str) -> tuple[str, list[str]]:
+    def has(self, commit: str) -> bool:
+        return bool(re.fullmatch("[0-9a-f]{7,64}", commit)) and self._after(commit) is not None
+
+    def last_commit(self, path: str, among: list[str], earliest: float) -> str:
+        """Of a file written after `earliest`. One question serves for all the paths that it is `among`."""
+        log = self._log(
+            "%H", f"--max-age={earliest:.0f}", "HEAD", "--", *(f":(literal){each}" for each in among)
+        )
+        return next((commit for commit, names in log or () if path in names), "")
+
+    def _base(self, moment: float, anchor: str) -> tuple[str, list[str]]:
         """The commit to measure from, and those that came after it."""
-        if re.fullmatch("[0-9a-f]{7,64}", anchor) and (commits := self._after(anchor)) is not None:
-            return anchor, commits
-        base = carrier and self._ask("rev-list", "-1", "HEAD", "--", f":(literal){carrier}")
-        if not base and 0 < self._modified(os.path.join(self.repo.git_dir, "logs", "HEAD")) < moment:
-            return "HEAD", []  # it has not moved
-        base = base or self._ask("rev-list", "-1", "--first-parent", f"--before=@{moment:.0f}", "HEAD")
-        return (base.strip(), self._after(base.strip()) or []) if base else ("", [])
+        if not self.has(anchor):
+            if 0 < self._modified(os.path.join(self.repo.git_dir, "logs", "HEAD")) < moment:
+                return "HEAD", []  # it has not moved
+            anchor = self._ask("rev-list", "-1", "--first-parent", f"--before=@{moment:.0f}", "HEAD") or ""
+        anchor = anchor.strip()
+        if anchor and _tip(self.repo).startswith(anchor):
+            return "HEAD", []
+        return anchor, (anchor and self._after(anchor)) or []
 
     def _after(self, base: str) -> list[str] | None:
         if _tip(self.repo).startswith(base):
             return []
-        log = self._ask(
-            "log", "--format=%h %s", f"--max-count={MOST_COMMITS}", f"{base}..HEAD", *_BUT_RECORDS
-        )
-        return None if log is None else log.split("\n")[:-1]
+        log = self._log("%h %s", f"--max-count={MOST_COMMITS}", f"{base}..HEAD", "--")
+        if log is None:
+            return None
+        return [
+            commit for commit, names in log if not names or any(f"{_NOTES}/" not in name for name in names)
+        ]
+
+    def _log(self, form: str, *args: str) -> list[tuple[str, list[str]]] | None:
+        """Each commit in that form, with the files that it touched."""
+        log = self._ask("log", "-z", f"--format=%x00%x00%x00{form}", "--name-only", "--no-renames", *args)
+        if log is None:
+            return None
+        entries = (entry.strip("\0").partition("\0\n") for entry in log.split("\0" * 3)[1:])
+        return [(commit, names.split("\0") if names else []) for commit, _, names in entries]
 
     def _ask(self, *args: str) -> str | None:
-        if args not in self._answers and self._spent < git.GLANCE_SECONDS:
+        if self.repo.git_dir and args not in self._answers and self._spent < git.GLANCE_SECONDS:
             began = time.monotonic()
             self._answers[args] = git.glance(self.repo.root, *args)
             self._spent += time.monotonic() - began
@@ -74,10 +95,16 @@ class History:
         return os.path.getmtime(path) if os.path.exists(path) else 0
 
 
+@lru_cache(maxsize=1)
+def history(here: Here) -> History:
+    """The parts of one brief share it. Every command has a `here` of its own, so it cannot go stale."""
+    return History(here.repo)
+
+
 def items(section: Section, moved: Drift) -> Iterator[Item]:
     for number, (path, change) in enumerate(moved.files.items()):
         yield Item(section, path, f"{path} {change}", 12 + 4 * number)
-    or_more = "at least " if len(moved.commits) == MOST_COMMITS else ""
+    or_more = "at least " if len(moved.commits) >= MOST_COMMITS else ""
     for shown, rank in ((1, 17), (3, 40), (10, 90)):
         commits = "; ".join(text.shorten(commit, 80) for commit in moved.commits[:shown])
         rest = f"; and {or_more}{len(moved.commits) - shown} more" if len(moved.commits) > shown else ""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from clew import text
 from clew.brief import drift, wording
-from clew.brief.layout import Item, Section, lines, run_on
+from clew.brief.layout import Item, Section, lines
 from clew.here import Here
 from clew.records import folder as folders
 from clew.records.folder import Folder
@@ -20,14 +20,12 @@ if TYPE_CHECKING:
 
 RECORDS = lines(25)
 MORE = lines(26)
-SINCE_RECORD = 51
 STATE = Section(76, f"From {folders.NAME}/{folders.STATE}:\n", "", is_surrounding=True)
 ELSEWHERE = lines(79, "Unfinished records, in .chamnan/sessions/", is_surrounding=True)
 
 DIRECTION = "`clew record --list` names the records. When one's work is done: `clew record FILE --close`"
 
 MOST_SHOWN = 12
-MOST_WITH_DRIFT = 3
 COUNT_BYTES = 16  # for "(+12 more)"
 # Ever fuller wordings: the bytes for Blockers, those for Remaining, and the rank.
 FULLNESS = (
@@ -69,13 +67,13 @@ def _is_of(work: Work, session: str, conversation: str) -> bool:
 def _records(
     here: Here, folder: Folder, work: Work | None, said: list[Item], others_in_full: bool
 ) -> Iterator[Item]:
+    from clew.brief import record_drift
     from clew.records import reading
 
     listed = reading.unfinished(here, folder)
     own = [each.name for each in listed if work and _is_of(work, each.session, each.conversation)]
     names = list(dict.fromkeys(own + [each.name for each in listed[:MOST_SHOWN]]))[:MOST_SHOWN]
-    history, shown = drift.History(here.repo), 0
-    told = [item for item in said if item.section in (wording.CHANGES, wording.COMMITS)]
+    shown: list[Record] = []
     edited = [edit.path for edit in work.evidence.edits[:50]] if work and work.evidence else []
     for number, record in enumerate(reading.read(folder, names)):
         is_own = record.name in own
@@ -87,12 +85,9 @@ def _records(
             yield Item(ELSEWHERE, record.name, f"{_spelled(record.name)}: {about}", 47 + 6 * number)
             continue
         if record.is_open:
-            yield from _record(record, here.repo.branch, shown, delay=8 if said and not is_own else 0)
-        if shown < MOST_WITH_DRIFT:
-            changes = list(_changes(history, folder, record, told, shown))
-            told += changes
-            yield from changes
-        shown += 1
+            yield from _record(record, here.repo.branch, len(shown), delay=8 if said and not is_own else 0)
+        shown.append(record)
+    yield from record_drift.items(drift.history(here), folder, shown, said)
     if (rest := len(listed) - len(names)) > 0:
         yield Item(MORE, "more", f"And {text.count(rest, 'more unfinished record')}.", 2)
 
@@ -154,31 +149,6 @@ def _without_repeats(record: "Record", work: Work, said: list[Item]) -> "Record"
 
 def _words(words: str) -> set[str]:
     return set(re.findall(r"\w+", words.lower()))
-
-
-def _changes(
-    history: drift.History, folder: Folder, record: "Record", said: list[Item], place: int
-) -> Iterator[Item]:
-    from clew.records import mark
-
-    root, path = history.repo.root, os.path.join(folder.root, record.path)
-    naming = record.text
-    if folder.root != root:  # its paths may be from its own folder
-        prefix = os.path.relpath(folder.root, root)
-        naming += "".join(f" {prefix}/{word}" for word in re.findall(r"[\w./-]+", record.text))
-    moment = record.mark.moment or os.path.getmtime(path)
-    moved = history.since(moment, record.mark.commit, naming, carrier=os.path.relpath(path, root))
-    told = "\n".join(item.text for item in said)
-    files = {
-        name: change
-        for name, change in moved.files.items()
-        if f"{name} {change}" not in told
-        and not (record.mark.seen and mark.fingerprint(root, name) in record.mark.seen)
-    }
-    commits = [] if moved.commits and moved.commits[0][:7] in told else moved.commits
-    section = run_on(SINCE_RECORD + place, f"Since the record “{text.shorten(record.title, 40)}”", "; ")
-    for item in drift.items(section, drift.Drift(commits, files)):
-        yield item._replace(rank=item.rank + 10 * place)
 
 
 def _state(folder: Folder) -> Iterator[Item]:

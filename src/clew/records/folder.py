@@ -38,6 +38,10 @@ class Folder(NamedTuple):
         path = os.path.join(self.root, NAME)
         return os.path.isdir(path) and not os.path.islink(path)
 
+    def has(self, name: str) -> bool:
+        path = os.path.join(self.root, NAME, name)
+        return os.path.isfile(path) and not os.path.islink(path)
+
     def names(self) -> list[str]:
         """The records' file names, in no order."""
         try:

@@ -44,6 +44,7 @@ class Listed(NamedTuple):
     """An open record, by as little as it takes to choose among thousands."""
 
     name: str
+    date: str
     branch: str
     session: str
     conversation: str
@@ -70,15 +71,14 @@ def unfinished(here: Here, folder: Folder) -> list[Listed]:
     """The open records whose work is not done here: this branch's first, then the newest."""
     listed = still_open(folder)
     ended = _ended(here, listed)
-    branch = here.repo.branch
-
-    def place(each: Listed) -> tuple[object, ...]:
-        # A record that names no branch is in this one's files, and may well be about it.
-        is_dated = each.name[:4].isdecimal() and each.name[4:5] == "-"
-        return each.branch in (branch, ""), is_dated, each.name[:10], each.moment, each.name
-
-    going_on = (each for each in listed if ended.get(each.session or each.conversation, -1) < each.moment)
-    return sorted(going_on, key=place, reverse=True)
+    if ended:
+        listed = [each for each in listed if ended.get(each.session or each.conversation, -1) < each.moment]
+    # A record that names no branch is among this one's files, and may well be about it.
+    nearness = {"": 1, here.repo.branch: 2}
+    listed.sort(
+        key=lambda each: (nearness.get(each.branch, 0), each.date, each.moment, each.name), reverse=True
+    )
+    return listed
 
 
 def _ended(here: Here, listed: list[Listed]) -> dict[str, float]:
@@ -141,4 +141,5 @@ def _listed_facts(file: index.File) -> tuple[Any, ...] | None:
     record = parse(file.name, file.text)
     if not record.is_open and not record.problem:
         return None
-    return record.mark.branch, record.mark.session, record.mark.conversation, record.mark.moment or file.mtime
+    marked = record.mark
+    return record.date, marked.branch, marked.session, marked.conversation, marked.moment or file.mtime

@@ -1,6 +1,5 @@
 """STATE.md: the one file that says what is true of a repository's work right now."""
 
-import os
 import re
 from typing import Any, NamedTuple
 
@@ -19,8 +18,7 @@ class State(NamedTuple):
 
 
 def read(folder: Folder) -> State:
-    is_link = os.path.islink(os.path.join(folder.path(), STATE))
-    found = {} if is_link else index.facts(_state_facts, folder.path(), [STATE])
+    found = index.facts(_state_facts, folder.path(), [STATE]) if folder.has(STATE) else {}
     return State(*found.get(STATE, ([], [])))
 
 
