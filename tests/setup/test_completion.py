@@ -41,8 +41,8 @@ def test_tab_completes_in_the_real_shell(home, shell):
     home.write("some-transcript.jsonl", "")
     argv, load = STARTS[shell]
     ours, theirs = pty.openpty()
-    options = {"stdin": theirs, "stdout": theirs, "stderr": theirs, "start_new_session": True}
-    with subprocess.Popen([*argv, "-i"], env=home.env | {"TERM": "dumb"}, **options) as process:
+    env = home.env | {"TERM": "dumb"}
+    with subprocess.Popen([*argv, "-i"], env=env, preexec_fn=lambda: os.login_tty(theirs)) as process:
         try:
             # Ctrl-A and `echo` turn each completed line into a line of a file.
             lines = [load, *(f"clew {typed}\t >>lines\x01echo " for typed in TYPED)]
