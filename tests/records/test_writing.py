@@ -217,8 +217,10 @@ def test_a_dry_run_writes_nothing(session, repo):
 
 def test_over_mcp(session, home, repo):
     with serving(home, repo) as mcp:
-        assert "Wrote" in mcp.call("clew", caller=session, args=["record", "--blockers", BLOCKER])
-        mcp.call("clew", caller=session, args=["record", "--state", "-"], fails=True)
+        assert "Wrote" in mcp.call("record", caller=session, blockers=[BLOCKER])
+        assert "nothing to mend" in mcp.call("record", caller=session, check=True)
+        mcp.call("record", caller=session, state="-", fails=True)
+        assert "Closed" in mcp.call("record", thread="fix-cart", close=True)
     assert BLOCKER in text_of(repo) and "Use Decimal" in text_of(repo)
 
 
