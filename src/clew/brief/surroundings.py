@@ -59,4 +59,6 @@ def _other_work(here: Here, others: list[Conversation]) -> Iterator[Item]:
     for number, other in enumerate(others):
         where = ", ".join(filter(None, (other.branch, text.ago(other.updated))))
         about = text.shorten(other.title or evidence.first_request(here.journal, other), 70)
-        yield Item(OTHER_WORK, number, f"{other.short_id} ({where}): {about}", 48 + 8 * number)
+        yield Item(
+            OTHER_WORK, number, f"{other.short_id} ({where}): {about}", 48 + 8 * number if number else 40.5
+        )

@@ -8,6 +8,7 @@ from itertools import islice
 
 from clew import text
 from clew.cli.parser import positive
+from clew.cli.recalled import as_data
 from clew.cli.reply import Reply
 from clew.here import Here
 from clew.report import history
@@ -34,7 +35,8 @@ def run_history(args: Namespace, here: Here) -> Reply:
     named = [piece for piece in _every_piece(here, scope) if piece.name]
     shown = list(history.entries(here, named[: args.limit or USUAL_ROWS]))
     blocks = [_block(entry, scope, _tally(entry)) for entry in shown]
-    return Reply(_joined(*blocks, _rest(len(named) - len(shown))) or _nothing("No sessions", scope), shown)
+    said = _joined(as_data(here, _joined(*blocks)), _rest(len(named) - len(shown)))
+    return Reply(said or _nothing("No sessions", scope), shown)
 
 
 def run_timeline(args: Namespace, here: Here) -> Reply:
@@ -48,7 +50,7 @@ def run_timeline(args: Namespace, here: Here) -> Reply:
         )
         for entry in found[:limit]
     ]
-    said = _joined(*blocks, "… and more; -n lists them" if found[limit:] else "")
+    said = _joined(as_data(here, _joined(*blocks)), "… and more; -n lists them" if found[limit:] else "")
     return Reply(said or _nothing("No artifacts or commits", scope), found[:limit])
 
 
@@ -75,14 +77,14 @@ def run_recent(args: Namespace, here: Here) -> Reply:
 
     told = {product.name for entry in shown for product in entry.artifacts}
     untold = [Product.of(each) for each in findings if each.name not in told]
-    said = _joined(
+    recalled = _joined(
         *(_block(entry, scope, map(_product, entry.artifacts)) for entry in shown),
         _rest(len(lately) - len(shown)),
-        "" if shown else _nothing(f"No work in the last {text.count(args.days, 'day')}", scope),
         _listing("Still open from earlier", [_product(each) for each in untold]),
         _listing("Milestones", [each.line for each in progress]),
         _listing("Gates approaching", [each.line(LINE_BYTES) for each in approaching]),
     )
+    idle = "" if shown else _nothing(f"No work in the last {text.count(args.days, 'day')}", scope)
     data = {
         "sessions": shown,
         "more": len(lately) - len(shown),
@@ -92,7 +94,7 @@ def run_recent(args: Namespace, here: Here) -> Reply:
         ],
         "gates": [each.task._asdict() | {"reason": each.reason} for each in approaching],
     }
-    return Reply(said, data)
+    return Reply(_joined(idle, as_data(here, recalled)), data)
 
 
 def configure_report(parser: ArgumentParser) -> None:
