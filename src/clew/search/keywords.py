@@ -10,12 +10,12 @@ from bisect import bisect_left
 from typing import NamedTuple
 
 from clew.database import Connection
-from clew.search import store
+from clew.search import passages, store
 from clew.search.query import Query, Term
 from clew.search.scope import Source
 
 # What each kind of evidence adds, when all of the query has it.
-IN_PASSAGE, IN_WINDOW, IN_SOURCE, SIDE_BY_SIDE, VERBATIM = 1.5, 4.5, 6.5, 4.0, 12.0
+IN_PASSAGE, IN_WINDOW, IN_SOURCE, SIDE_BY_SIDE, VERBATIM = 1.0, 5.5, 5.0, 4.0, 12.0
 # Below 1, so that one rare word does not outvote several that are only fairly rare.
 RARITY_POWER = 0.7
 BM25_K1, BM25_B = 1.2, 0.75
@@ -48,13 +48,13 @@ class Evidence(NamedTuple):
 
 
 def gather(db: Connection, query: Query, sources: dict[int, Source]) -> Evidence:
-    passages = sum(len(source.ids) for source in sources.values())
+    among = sum(len(source.ids) for source in sources.values())
 
     def find(term: Term, may_be_prefix: bool) -> Found:
         ids, counts = _in_scope(store.matching(db, term.match), sources)
         if not ids and may_be_prefix and len(term.text) >= SHORTEST_PREFIX and term.text.isalnum():
             ids, counts = _in_scope(store.matching(db, f'"{term.text}"*'), sources)
-        rarities = _rarity(len(ids), passages), _rarity(len(counts), len(sources))
+        rarities = _rarity(len(ids), among), _rarity(len(counts), len(sources))
         return Found(term, term.share * rarities[0], term.share * rarities[1], ids, counts)
 
     terms = [find(term, not query.is_sentence and not term.is_part) for term in query.terms]
@@ -141,7 +141,7 @@ def _spread(found: Found, each: int) -> list[int]:
 
 
 def _verbatim(db: Connection, query: Query, terms: list[Found]) -> dict[int, float]:
-    """1 for the query in any case, and a half where it is part of a longer word."""
+    """1 for the query in any case, less where it is part of a longer word, and more where it was written."""
     if not terms or (query.text.isalpha() and len(terms) == 1):
         return {}
     rarest, *others = sorted((found.ids for found in terms if not found.term.is_part), key=len)
@@ -151,4 +151,5 @@ def _verbatim(db: Connection, query: Query, terms: list[Found]) -> dict[int, flo
         text = passage.text.lower()
         if wanted in (text := " ".join(text.split()) if " " in wanted else text):
             found[id] = 1 if re.search(rf"(?<!\w){re.escape(wanted)}(?!\w)", text) else 0.5
+            found[id] += 0.5 * passages.writes(passage, query.text)
     return found

@@ -29,15 +29,21 @@ class Model(NamedTuple):
     table: Array
 
     def vectors(self, texts: Sequence[str]) -> Array:
-        """Of unit length. Each word counts once, so that repetition does not drown the rest."""
-        plain = [words.without_humps(" ".join(dict.fromkeys(text.split()))) for text in texts]
-        return self.static.encode(plain, max_length=None)
+        """Of unit length."""
+        return self.static.encode(list(map(words.without_humps, texts)), max_length=None)
 
     def knows(self, text: str) -> bool:
         tokens = len(self.static.tokenizer.tokenize(text)[0])
         return tokens > 0 and (
             len(text.encode()) > _BYTES_PER_TOKEN * tokens or (tokens == 1 and text.isalpha())
         )
+
+
+class Likeness(NamedTuple):
+    cosine: float  # of the window and the query
+    # For each word of the query, the cosine of the token that is most like it.
+    in_passage: list[float]
+    in_window: list[float]
 
 
 def load(folder: str) -> Model:
@@ -76,7 +82,7 @@ def nearest(
 ) -> list[int]:
     """The ids of the passages whose signs agree most with the vector's, where it is furthest from zero."""
     held = signs(db, loaded, list(sources))
-    wanted, strong = _packed(vector), _packed(np.abs(vector) - np.median(np.abs(vector)))
+    wanted, strong = _packed(vector), _packed(np.abs(vector) - np.abs(vector).mean())
     width = wanted.nbytes
     blobs = [
         held[number][(source.ids.start - store.first_id(number)) * width :][: len(source.ids) * width]
@@ -92,23 +98,32 @@ def nearest(
     return ids
 
 
-def cosines(loaded: Model, texts: Sequence[str], vector: Array) -> list[float]:
-    found: list[float] = (loaded.vectors(texts) @ vector).tolist()
-    return found
-
-
-def closest_words(loaded: Model, texts: Sequence[str], wanted: Sequence[str]) -> list[list[float]]:
-    """For each text and each wanted word, the cosine of the text's token that is most like it."""
-    tokens, offsets = loaded.static.tokenizer.tokenize(texts)
-    used = np.flatnonzero(np.bincount(tokens, minlength=1))
+def compare(
+    loaded: Model, texts: dict[int, str], centres: list[int], wanted: Sequence[str], vector: Array
+) -> list[Likeness]:
+    """How like the query the window around each centre is. `texts` holds the windows' passages, by id."""
+    tokens, offsets = loaded.static.tokenizer.tokenize([*map(words.without_humps, texts.values()), ""])
+    used, columns = np.unique(tokens, return_inverse=True)
     rows = loaded.table[used].astype(np.float32)
-    likeness = np.zeros((len(wanted), len(loaded.table)), np.float32)
-    likeness[:, used] = (
-        loaded.vectors(wanted) @ rows.T / np.maximum(1, np.sqrt(np.einsum("ij,ij->i", rows, rows)))
-    )
-    best = np.maximum.reduceat(likeness[:, np.r_[tokens, 0]], offsets[:-1], axis=1) * (np.diff(offsets) > 0)
-    found: list[list[float]] = best.T.clip(0).tolist()
-    return found
+    lengths = np.diff(offsets)
+    # The empty text at the end stands for a neighbour that does not exist.
+    places = {id: place for place, id in enumerate(texts)}
+    windows = np.array([[places.get(id + step, -1) for step in (0, -1, 1)] for id in centres])
+
+    holds = np.zeros((len(lengths), len(used)), np.uint8)
+    holds[np.repeat(np.arange(len(lengths)), lengths), columns] = 1
+    # A token counts once in a passage, so that repetition does not drown the rest.
+    pooled = holds[windows].sum(axis=1, dtype=np.uint8).astype(np.float32) @ rows
+    cosines = pooled @ vector / _lengths(pooled)
+
+    alike = loaded.vectors(wanted) @ rows.T / _lengths(rows)
+    padded = np.hstack([alike[:, columns], np.zeros((len(wanted), 1), np.float32)])
+    closest = (np.maximum.reduceat(padded, offsets[:-1], axis=1).clip(0) * (lengths > 0)).T[windows]
+    return list(map(Likeness, cosines.tolist(), closest[:, 0].tolist(), closest.max(axis=1).tolist()))
+
+
+def _lengths(vectors: Array) -> Array:
+    return np.asarray(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)).clip(1))
 
 
 def _packed(vectors: Array) -> Array:

@@ -13,6 +13,8 @@ OFF = "off"
 WEIGHTS, TOKENIZER, TABLE = "model.safetensors", "tokenizer.json", "table.npy"
 # Model2Vec's own layout, the one it has under sentence-transformers, and a BERT's.
 _TABLE_NAMES = ("embeddings", "embedding.weight", "embeddings.word_embeddings.weight")
+# The few directions in which tokens differ most tell how frequent a token is, not what it means.
+_COMMON_DIRECTIONS = 3
 
 
 def chosen() -> str:
@@ -64,9 +66,11 @@ def _local(name: str) -> str:
 
 
 def _download(name: str, file: str, cache: str | None) -> str:
+    import logging
+
     import huggingface_hub as hub
 
-    hub.logging.set_verbosity_error()
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     try:
         cached = hub.try_to_load_from_cache(name, file)
         return cached if isinstance(cached, str) else hub.hf_hub_download(name, file, cache_dir=cache)
@@ -90,19 +94,24 @@ def _compact(weights: str, tokenizer: str, target: str) -> None:
         with open(tokenizer, encoding="utf-8") as file:
             description = file.read()
         silent, _ = Tokenizer.from_str(description).tokenize([*STOP_WORDS, *punctuation])
-        with safe_open(weights, "np") as tensors:  # type: ignore[no-untyped-call]
+        with safe_open(weights, "np") as tensors:
             names = set(tensors.keys())
             table = tensors.get_tensor(next(name for name in _TABLE_NAMES if name in names)).astype(
                 np.float32
             )
             table = table[tensors.get_tensor("mapping")] if "mapping" in names else table
             table -= table.mean(axis=0)
+            common = np.linalg.eigh(table.T @ table).eigenvectors[:, -_COMMON_DIRECTIONS:]
+            table -= table @ common @ common.T
             table *= tensors.get_tensor("weights")[:, None] if "weights" in names else 1
         table[silent] = 0
     except (OSError, ValueError, TypeError, IndexError, StopIteration, SafetensorError) as error:
         where = os.path.dirname(weights)
         raise ClewError(f"{where} holds no Model2Vec model ({str(error) or 'no token table'})") from None
     saved = io.BytesIO()
-    np.save(saved, np.rint(table * (127 / np.abs(table).max())).astype(np.int8))
+    np.save(
+        saved,
+        np.rint(table * (127 / np.quantile(np.abs(table).max(axis=1), 0.99))).clip(-127, 127).astype(np.int8),
+    )
     files.write(os.path.join(target, TOKENIZER), description)
     files.write(os.path.join(target, TABLE), saved.getvalue())

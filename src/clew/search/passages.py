@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from clew.markdown.document import Document
 
 LONGEST = 600
-EDITED, READ = "edited ", "read "
+EDITED, READ, DEFINED = "edited ", "read ", "with "
 TITLE = "title"
 _SPEAKERS = {"request": "user", "answer": "user", "reply": "agent", "recap": "agent"}
 _LEADS = {"edit": EDITED, "read": READ, "command": "$ ", "pull_request": "opened ", "todos": "todo "}
@@ -38,7 +38,7 @@ def of_conversation(journal: Connection, conversation: Conversation) -> list[Pas
         speaker = _SPEAKERS.get(kind, "tools")
         if speaker == "tools" and text:
             text = _LEADS.get(kind, kind + " ") + text
-            text += "\n" + names.replace("\n", ", ") if kind == "edit" and names else ""
+            text += "\n" + DEFINED + names.replace("\n", ", ") if kind == "edit" and names else ""
             text += "\n" + error if error else ""
             last = made[-1]
             if last.speaker == "tools" and len(last.text) + len(text) < LONGEST:
@@ -76,6 +76,13 @@ def touches(text: str, path: str) -> str:
         if line.startswith((EDITED, READ)) and f"/{path}/" in os.path.join("/", line.partition(" ")[2], "")
     ]
     return min(found, default="")  # an edit sorts before a read
+
+
+def writes(passage: Passage, name: str) -> bool:
+    """Whether it edits the file, or defines the symbol."""
+    return passage.speaker == "tools" and any(
+        line.startswith((EDITED, DEFINED)) and name in line for line in passage.text.split("\n")
+    )
 
 
 def _cut(text: str) -> Iterator[tuple[int, str]]:

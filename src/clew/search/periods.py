@@ -46,18 +46,22 @@ def named_in(query: str) -> tuple[Period | None, str]:
         for pattern, read in ((_WRITTEN, _written), (_RELATIVE, _relative)):
             for found in re.finditer(pattern, lower):
                 if period := read(found):
-                    return period, f"{query[: found.start()]} {query[found.end() :]}"
+                    return period, _without(query, found)
     if "20" in lower:
         if iso := re.search(r"(?<!\S)(20\d\d)-(0[1-9]|1[0-2])(?:-([0-3]\d))?(?![\w-])", lower):
             return _calendar(int(iso[1]), int(iso[2]), int(iso[3] or 0)), query
         if year := re.search(r"\b(?:in|during) (20\d\d)\b", lower):
-            return _calendar(int(year[1])), query
+            return _calendar(int(year[1])), _without(query, year)
     return None, query
 
 
 def between(since: str | None, until: str | None) -> Period:
     """From the start of one to the end of the other."""
     return Period(_given(since).start if since else -math.inf, _given(until).end if until else math.inf)
+
+
+def _without(query: str, found: re.Match[str]) -> str:
+    return f"{query[: found.start()]} {query[found.end() :]}"
 
 
 def _given(written: str) -> Period:

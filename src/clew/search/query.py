@@ -12,7 +12,7 @@ from clew.search.periods import Period
 MOST_CHARACTERS = 2000
 MOST_WORDS = 40
 SHORT_HASH = 7
-PART_SHARE = 0.3
+PART_SHARE = FRAMING_SHARE = 0.3
 LOOSE_PAIR_SHARE = 0.5
 
 
@@ -36,8 +36,11 @@ def parse(text: str) -> Query:
     period, rest = periods.named_in(text)
     written = _words(rest)[:MOST_WORDS]
     telling = [word for word in written if not _is_stop(word)]
-    terms = {term.text: term for word in telling for term in _parts(word)}
+    is_sentence = bool(telling) and len(telling) < len(written)
+    terms = {term.text: term for word in telling for term in _parts(word, is_sentence)}
     terms |= {term.text: term for word in telling for term in _terms(word)}
+    if is_sentence:
+        terms |= {word: phrase(word, FRAMING_SHARE) for word in terms if word in words.FRAMING_WORDS}
     if written and not telling and not period:
         terms = {text: phrase(" ".join(written))}
     pairs = [
@@ -45,7 +48,6 @@ def parse(text: str) -> Query:
         for pair in pairwise(written)
         if not all(map(_is_stop, pair))
     ]
-    is_sentence = bool(telling) and len(telling) < len(written)
     unquoted = text[1:-1] if len(text) > 2 and text[0] == text[-1] and text[0] in "\"'`" else text
     return Query(unquoted, list(terms.values()), list(dict.fromkeys(pairs)), period, is_sentence)
 
@@ -86,9 +88,10 @@ def _terms(word: str) -> Iterator[Term]:
             yield phrase(tail)
 
 
-def _parts(word: str) -> Iterator[Term]:
+def _parts(word: str, in_sentence: bool) -> Iterator[Term]:
     pieces = words.pieces(word)
+    is_prose = in_sentence and word.replace("-", "").isalpha() and word[1:].islower()
     if len(pieces) > 1:
         for piece in pieces[-6:]:
             if len(piece) > 2 and not _is_stop(piece):
-                yield Term(piece, f'"{piece}"', PART_SHARE, is_part=True)
+                yield phrase(piece) if is_prose else phrase(piece, PART_SHARE)._replace(is_part=True)

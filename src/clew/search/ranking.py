@@ -12,7 +12,7 @@ from clew.search.scope import Source
 # What these add to a score, beside the weights in `keywords`.
 SAME_MEANING, RIGHT_TIME = 11.0, 6.0
 # The windows that are compared by meaning: those that their words rank best, and those with the nearest vectors.
-SOURCES_COMPARED, WINDOWS_PER_SOURCE, MOST_WINDOWS, NEAREST_PASSAGES = 30, 6, 120, 50
+SOURCES_COMPARED, WINDOWS_PER_SOURCE, MOST_WINDOWS, NEAREST_PASSAGES = 30, 4, 70, 40
 # A window that holds no word of the query is a hit only above one of these cosines.
 RELATED_WINDOW, RELATED_WORD = 0.3, 0.55
 
@@ -89,21 +89,15 @@ def _with_meaning(
     vector = meaning.direction(loaded, {found.term.text: found.weight for found in meant})
     ids = shortlist.union(meaning.nearest(db, loaded, sources, vector, NEAREST_PASSAGES))
     held = store.passages_by_id(db, {id + step for id in ids for step in (-1, 0, 1)})
-    windows = {id: [near for near in (id - 1, id, id + 1) if near in held] for id in ids if id in held}
-    if not windows:
+    if not (centres := [id for id in ids if id in held]):
         return {}
-    texts = [" ".join(held[near].text for near in window) for window in windows.values()]
-    cosines = meaning.cosines(loaded, texts, vector)
-    closest = meaning.closest_words(
-        loaded, [each.text for each in held.values()], [f.term.text for f in meant]
-    )
-    likeness = dict(zip(held, closest, strict=True))
+    texts = {id: passage.text for id, passage in held.items()}
+    compared = meaning.compare(loaded, texts, centres, [found.term.text for found in meant], vector)
 
     by_words, scores = keywords.passage_scores(evidence, ids), {}
-    for (id, window), cosine in zip(windows.items(), cosines, strict=True):
+    for id, (cosine, in_passage, in_window) in zip(centres, compared, strict=True):
         score, is_hit = by_words[id] + SAME_MEANING * cosine, id in shortlist or cosine >= RELATED_WINDOW
-        around = map(max, likeness[id], *(likeness[near] for near in window))
-        for found, own, near in zip(meant, likeness[id], around, strict=True):
+        for found, own, near in zip(meant, in_passage, in_window, strict=True):
             # A word that is missing earns part of its reward through the word that is most like it.
             if id not in found.ids:
                 score += keywords.IN_PASSAGE * found.weight * own**2

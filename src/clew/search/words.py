@@ -2,7 +2,6 @@
 
 import re
 
-# Words that hold a sentence together, and those with which any question may ask for a memory.
 _STOP_WORDS = """
     a about after again all also am an and any are as at be because been before being both but by can could d did
     do does doing done during each for from had has have having he her here hers him his how i if in into is it
@@ -12,6 +11,12 @@ _STOP_WORDS = """
     you your
 """
 STOP_WORDS = frozenset(_STOP_WORDS.split())
+# A question asks with these about an earlier talk, which itself had no need of them.
+_FRAMING_WORDS = """
+    ago describe described discuss discussed earlier happen happened kind kinds mention mentioned previously
+    recent recently regarding said say something sort talk talked thing things type types
+"""
+FRAMING_WORDS = frozenset(_FRAMING_WORDS.split())
 
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul, where spaces do not part the words that people look for.
 UNSPACED = (
@@ -51,6 +56,5 @@ def pieces(text: str) -> list[str]:
 
 def humped(text: str) -> str:
     """The words that `spaced` breaks up, so that `github` still finds GitHub."""
-    return " ".join(
-        re.findall(r"\b[A-Za-z0-9]+?[A-Z][a-z0-9]\w*|\b[a-z0-9]+[A-Z]+\b", text.replace("_", " "))
-    )
+    capitalised_within = re.findall(r"\b[A-Za-z0-9]+?[A-Z]\w*", text.replace("_", " "))
+    return " ".join(word for word in capitalised_within if re.search(_HUMP, word))
