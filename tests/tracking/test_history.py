@@ -130,9 +130,7 @@ def test_recent_has_a_week_of_decisions_and_severe_findings(home, run, data):
     assert [each["title"] for each in entry["artifacts"]] == ["use a queue", "High one"]
     said = run("recent")
     assert said.count("High one") == 1
-    assert said.endswith(
-        "▸ Still open from earlier\n  • Finding (S1, open): Older one [older]\n[/clew:data]\n"
-    )
+    assert said.endswith("▸ Other open findings\n  • Finding (S1, open): Older one [older]\n[/clew:data]\n")
     assert len(data("recent --days 9")["sessions"]) == 2
 
 

@@ -80,7 +80,7 @@ def run_recent(args: Namespace, here: Here) -> Reply:
     recalled = _joined(
         *(_block(entry, scope, map(_product, entry.artifacts)) for entry in shown),
         _rest(len(lately) - len(shown)),
-        _listing("Still open from earlier", [_product(each) for each in untold]),
+        _listing("Other open findings", [_product(each) for each in untold]),
         _listing("Milestones", [each.line for each in progress]),
         _listing("Gates approaching", [each.line(LINE_BYTES) for each in approaching]),
     )

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from clew.cli.reply import Reply
-from clew.errors import DecisionNeeded, UsageError
+from clew.errors import UsageError
 from clew.here import Here
 from clew.text import shorten
 from clew.vault import (
@@ -21,6 +21,7 @@ from clew.vault import (
     topics,
     writing,
 )
+from clew.work import origin
 
 
 class Kind(NamedTuple):
@@ -68,37 +69,15 @@ def _add_milestone(args: Namespace, here: Here) -> str:
 
 
 def _add_artifact(args: Namespace, here: Here) -> str:
+    found = origin.find(here, args.session, args.project)
     given = {name: getattr(args, name) for name in ARTIFACT_FIELDS[args.kind] if getattr(args, name)}
-    return producing.add(here.vault, args.kind, args.title, args.brief or "", _origin(args, here), given)
-
-
-def _origin(args: Namespace, here: Here) -> producing.Origin:
-    """The work that --session names, or else the caller's, whether that has a session or not."""
-    session = catalog.find_session(here.vault, args.session) if args.session else None
-    conversation = (
-        None if session else here.named_conversation(args.session) if args.session else here.conversation
-    )
-    if args.session and not conversation:
-        session = catalog.session(here.vault, args.session)
-    if conversation and not here.may_see(conversation):
-        conversation = None
-    if conversation and conversation.thread and conversation.vault == here.vault.id:
-        session = catalog.find_session(here.vault, conversation.thread)
-    repos = _repos(args, here)
-    if args.session and not args.repo:  # the work may have been done somewhere else
-        repos = session.repos if session else [conversation.place.name] if conversation else []
-    if session and args.project is None:
-        project = session.project
-    else:
-        try:
-            chosen = projects.choose(
-                here.vault, args.project, conversation.place if conversation else here.repo
-            )
-        except DecisionNeeded:  # its repository files it well enough, and a question could lose it
-            chosen = None
-        project = chosen.name if chosen else ""
-    return producing.Origin(
-        session.thread if session else "", conversation.id if conversation else "", project, repos
+    return producing.add(
+        here.vault,
+        args.kind,
+        args.title,
+        args.brief or "",
+        found._replace(repos=args.repo or found.repos),
+        given,
     )
 
 
