@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from clew import text
-from clew.brief import tracking
+from clew.brief import peers, tracking
 from clew.brief.layout import Item, Section, lines
 from clew.here import Here
 from clew.journal import evidence
@@ -30,7 +30,7 @@ def gather(
 ) -> tuple[list[Item], list[str]]:
     """The items, and the directions that go with them."""
     scope = Scope(here.vault, here.repo, here.cwd)
-    items = [*tracking.findings(scope), *_other_work(here, others)]
+    items = [*peers.items(here, conversation), *tracking.findings(scope), *_other_work(here, others)]
     directions = []
     if waiting := shelf.waiting(here.repo):
         items.append(Item(STASHES, 0, text.join_within(waiting[::-1], 150), 40))

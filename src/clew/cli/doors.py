@@ -21,8 +21,19 @@ def run_hook(args: argparse.Namespace, here: Here) -> Reply:
     raise UsageError("`hook` must be the first word")
 
 
-def run_mcp(args: argparse.Namespace, here: Here) -> Reply:
-    from clew.mcp import server, tools
+def configure_mcp(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--bridge",
+        action="store_true",
+        help="serve the bridge's nine calls instead, for an agent with no hooks",
+    )
 
-    server.serve(tools.TOOLS, here.cwd)
+
+def run_mcp(args: argparse.Namespace, here: Here) -> Reply:
+    from clew.mcp import bridge_tools, server, tools
+
+    if args.bridge:
+        server.serve(bridge_tools.NINE, bridge_tools.INSTRUCTIONS, here.cwd)
+    else:
+        server.serve((*tools.TOOLS, *bridge_tools.EVERYDAY), tools.INSTRUCTIONS, here.cwd)
     return Reply()

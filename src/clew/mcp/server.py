@@ -14,11 +14,11 @@ from clew.cli import failures
 from clew.cli.reply import Reply
 from clew.errors import UsageError
 from clew.here import Here
-from clew.mcp.tools import INSTRUCTIONS, Tool, check
+from clew.mcp.tools import Tool, check
 from clew.redact import redact
 
 
-def serve(tools: Sequence[Tool], cwd: str) -> None:
+def serve(tools: Sequence[Tool], instructions: str, cwd: str) -> None:
     async def list_tools(context: object, params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_listing(tool) for tool in tools])
 
@@ -34,7 +34,7 @@ def serve(tools: Sequence[Tool], cwd: str) -> None:
     server = Server(
         "clew",
         version=version("clew"),
-        instructions=INSTRUCTIONS,
+        instructions=instructions,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 import apsw
 
 from clew import files, git, harnesses, text
+from clew.bridge import checkup
 from clew.database import Connection
 from clew.errors import ClewError
 from clew.harnesses.protocol import Harness
@@ -49,6 +50,7 @@ def check(here: Here) -> list[Finding]:
         except (ClewError, OSError) as error:
             verdicts = [("problem", str(error))]
         found += [Finding(level, harness.LABEL, message) for level, message in verdicts]
+    found += [Finding(level, "bridge", message) for level, message in checkup.check(here)]
     return found + _failures()
 
 

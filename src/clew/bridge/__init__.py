@@ -1,0 +1,1 @@
+"""Who is working now, on which files, and what they tell each other."""
