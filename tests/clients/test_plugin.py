@@ -9,9 +9,7 @@ pytestmark = pytest.mark.clients
     ("name", "install"),
     [
         ("claude", "install"),
-        pytest.param(
-            "codex", "add", marks=pytest.mark.xfail(reason="Codex does not run the hooks", strict=True)
-        ),
+        ("codex", "add"),
         ("copilot", "install"),
     ],
 )

@@ -62,7 +62,12 @@ class Codex(Client):
 
     def after_setup(self):
         """Trust the hooks, as /hooks does. The flag that bypasses trust would bypass the daemon too."""
-        trusted = {hook["key"]: {"trusted_hash": hook["currentHash"]} for hook in self.hooks()}
+        # A plugin's hook has a second hash, of the plugin's files.
+        names = "trusted_hash", "trusted_content_hash"
+        trusted = {
+            hook["key"]: dict(zip(names, hook["currentHash"].split("/"), strict=False))
+            for hook in self.hooks()
+        }
         config = tomlkit.parse(self.config.read_text())
         config.setdefault("hooks", {}).setdefault("state", {}).update(trusted)
         self.config.write_text(tomlkit.dumps(config))

@@ -1,7 +1,11 @@
 """An interactive client under tmux."""
 
+import re
+
 from tests.clients.rig.steps import Say, new_id
 from tests.clients.rig.waiting import wait_for
+
+LAST_WORDS = "Finished"
 
 
 class Terminal:
@@ -37,15 +41,14 @@ class Terminal:
 
     def ask(self, prompt, *steps):
         """A whole turn. The script must not end in words of its own: the last ones tell that it is over."""
-        last_words = new_id("Finished")
+        last_words = new_id(LAST_WORDS)
         turn = self.client.script(prompt, [*steps, Say(last_words)])
         self.enter(prompt)
         self.wait_to_show(last_words)
         wait_for(lambda: "to interrupt" not in self.screen(), self.screen)
-        self.last_words = last_words
         return turn
 
     def clear(self):
         self.enter("/clear")
-        wait_for(lambda: self.last_words not in self.screen(), self.screen)
+        wait_for(lambda: not re.search(f"/clear|{LAST_WORDS}", self.screen()), self.screen)
         self.wait_to_show(self.client.ready)
