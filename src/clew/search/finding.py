@@ -32,7 +32,7 @@ def search(here: Here, asked: str, filters: Filters, limit: int) -> list[Hit]:
 
     def work(db: Connection) -> list[Hit]:
         sources = {number: each for number, each in scope.sources(db, here, filters).items() if each.ids}
-        openings = {number: (each.ids[1:] or each.ids)[0] for number, each in sources.items()}
+        openings: dict[int, int] = {}
         path = _as_stored(here, filters.file) if filters.file else ""
         if path:
             openings = _touching(db, path, sources)
@@ -46,7 +46,10 @@ def search(here: Here, asked: str, filters: Filters, limit: int) -> list[Hit]:
             ranked = ranking.rank(db, parsed, sources, limit, mine)
         else:
             latest = sorted(sources, key=lambda number: -sources[number].updated)[:limit]
-            ranked = [ranking.Ranked(0.0, number, openings[number]) for number in latest]
+            ranked = [
+                ranking.Ranked(0.0, number, openings.get(number) or sources[number].opening)
+                for number in latest
+            ]
         best = store.passages_by_id(db, (each.passage for each in ranked))
         wanted = parsed if asked.strip() else query.parse(path)
         return [

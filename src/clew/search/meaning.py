@@ -7,10 +7,11 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
-from model2vec_rs import StaticModel
+from model2vec_rs import Tokenizer
 
 from clew import database
 from clew.database import Connection
@@ -25,15 +26,19 @@ _BYTES_PER_TOKEN = 3
 
 class Model(NamedTuple):
     edition: str
-    static: StaticModel
+    tokenizer: Tokenizer
     table: Array
 
     def vectors(self, texts: Sequence[str]) -> Array:
-        """Of unit length."""
-        return self.static.encode(list(map(words.without_humps, texts)), max_length=None)
+        """Of unit length. The library's StaticModel would do the same sums, but takes twice as long to load."""
+        tokens, offsets = self.tokenizer.tokenize(list(map(words.without_humps, texts)))
+        sums = np.empty((len(texts), self.table.shape[1]), np.float32)
+        for row, (start, end) in enumerate(pairwise(offsets.tolist())):
+            sums[row] = self.table[tokens[start:end]].sum(axis=0, dtype=np.int32)
+        return np.asarray(sums / _lengths(sums)[:, None])
 
     def knows(self, text: str) -> bool:
-        tokens = len(self.static.tokenizer.tokenize(text)[0])
+        tokens = len(self.tokenizer.tokenize(text)[0])
         return tokens > 0 and (
             len(text.encode()) > _BYTES_PER_TOKEN * tokens or (tokens == 1 and text.isalpha())
         )
@@ -55,8 +60,7 @@ def _loaded(folder: str, edition: str) -> Model:
     """A server keeps its model for as long as the file stays the same."""
     table = np.load(os.path.join(folder, model.TABLE), mmap_mode="r")
     with open(os.path.join(folder, model.TOKENIZER), encoding="utf-8") as file:
-        static = StaticModel.from_arrays(file.read(), table, normalize=True)
-    return Model(edition, static, np.asarray(table))
+        return Model(edition, Tokenizer.from_str(file.read()), np.asarray(table))
 
 
 def signs(db: Connection, loaded: Model, numbers: list[int]) -> dict[int, bytes]:
@@ -88,9 +92,11 @@ def nearest(
         held[number][(source.ids.start - store.first_id(number)) * width :][: len(source.ids) * width]
         for number, source in sources.items()
     ]
-    differing = np.frombuffer(b"".join(blobs), np.uint64).reshape(-1, len(wanted)) ^ wanted
-    counts = np.bitwise_count(differing) + 2 * np.bitwise_count(differing & strong)
-    distances = counts.astype(np.float32) @ np.ones(len(wanted), np.float32)
+    columns = np.frombuffer(b"".join(blobs), np.uint64).reshape(-1, len(wanted)).T
+    distances = np.zeros(columns.shape[1], np.int32)
+    for column, bits, mask in zip(columns, wanted, strong, strict=True):
+        differing = column ^ bits
+        distances += np.bitwise_count(differing) + 2 * np.bitwise_count(differing & mask)
     best = np.argpartition(distances, count)[:count] if len(distances) > count else np.arange(len(distances))
     ends = np.cumsum([len(blob) // width for blob in blobs])
     offsets = np.array([source.ids.start for source in sources.values()]) - np.r_[0, ends[:-1]]
@@ -102,7 +108,7 @@ def compare(
     loaded: Model, texts: dict[int, str], centres: list[int], wanted: Sequence[str], vector: Array
 ) -> list[Likeness]:
     """How like the query the window around each centre is. `texts` holds the windows' passages, by id."""
-    tokens, offsets = loaded.static.tokenizer.tokenize([*map(words.without_humps, texts.values()), ""])
+    tokens, offsets = loaded.tokenizer.tokenize([*map(words.without_humps, texts.values()), ""])
     used, columns = np.unique(tokens, return_inverse=True)
     rows = loaded.table[used].astype(np.float32)
     lengths = np.diff(offsets)

@@ -66,14 +66,14 @@ def _local(name: str) -> str:
 
 
 def _download(name: str, file: str, cache: str | None) -> str:
-    import logging
-
     import huggingface_hub as hub
 
-    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     try:
-        cached = hub.try_to_load_from_cache(name, file)
-        return cached if isinstance(cached, str) else hub.hf_hub_download(name, file, cache_dir=cache)
+        if isinstance(cached := hub.try_to_load_from_cache(name, file), str):
+            return cached
+        # With no network this fails at once, where a download would try again for half a minute.
+        hub.get_hf_file_metadata(hub.hf_hub_url(name, file))
+        return hub.hf_hub_download(name, file, cache_dir=cache)
     except Exception as error:  # the hub's client lets its transports' own errors through
         cause = "HF_HUB_OFFLINE is set" if hub.constants.HF_HUB_OFFLINE else type(error).__name__
         raise ClewError(f"{name} could not be fetched from huggingface.co ({cause})") from None

@@ -33,7 +33,7 @@ def rank(db: Connection, query: Query, sources: dict[int, Source], limit: int, i
             nearness = query.period.nearness(source.started, source.updated)
             wholes[number] += RIGHT_TIME * nearness
             if nearness == 1:
-                ids.update(source.ids[1:2] or source.ids)
+                ids.add(source.opening)
     scores = keywords.passage_scores(evidence, ids)
     if _needs_meaning(query, evidence, ignored) and (folder := model.ready()):
         shortlist = _shortlist(scores, wholes, max(limit, SOURCES_COMPARED))

@@ -34,6 +34,11 @@ class Source(NamedTuple):
     length: int
     ids: range  # of the passages that may be looked at
 
+    @property
+    def opening(self) -> int:
+        """The first passage after the title."""
+        return (self.ids[1:] or self.ids)[0]
+
 
 def sources(db: Connection, here: Here, filters: Filters) -> dict[int, Source]:
     """By their numbers in the index, which is first brought up to date."""
@@ -101,7 +106,8 @@ def _visible(here: Here, held: list[Conversation]) -> list[Conversation]:
 
 
 def _ids(entry: Entry) -> range:
-    return range(store.first_id(entry.number), store.first_id(entry.number) + entry.passages)
+    first = store.first_id(entry.number)
+    return range(first, first + entry.passages)
 
 
 def _of_file(root: str, name: str, entry: Entry, facts: Facts) -> Source:

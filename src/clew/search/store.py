@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 import apsw
 
-from clew import database, index
+from clew import database, files, index
 from clew.database import Connection
 from clew.errors import ClewError
 from clew.search import words
@@ -71,9 +71,9 @@ def first_id(source: int) -> int:
 def entries(db: Connection, shelf: str) -> dict[str, Entry]:
     """By name. A shelf is a folder of Markdown files, or the journal."""
     rows = db.execute(
-        f"SELECT name, {', '.join(Entry._fields)} FROM sources WHERE shelf = ?", (os.fsencode(shelf),)
+        f"SELECT name, {', '.join(Entry._fields)} FROM sources WHERE shelf = ?", (files.encode(shelf),)
     )
-    return {os.fsdecode(row[0]): Entry._make(row[1:]) for row in rows}
+    return {files.decode(row[0]): Entry._make(row[1:]) for row in rows}
 
 
 def put(db: Connection, shelf: str, name: str, stamp: str, passages: list[Passage], facts: str = "") -> Entry:
@@ -84,7 +84,7 @@ def put(db: Connection, shelf: str, name: str, stamp: str, passages: list[Passag
         number: int = db.execute(
             "INSERT INTO sources VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE "
             "SET stamp = ?3, passages = ?4, length = ?5, facts = ?6 RETURNING number",
-            (os.fsencode(shelf), os.fsencode(name), *values),
+            (files.encode(shelf), files.encode(name), *values),
         ).get
         _replace_passages(db, number, passages)
     return Entry(number, *values)
@@ -156,7 +156,9 @@ def _connect() -> Connection:
     if not os.path.exists(_path()):
         for edition in range(_EDITION):
             index.erase(f"{PREFIX}{edition}.")
-    return database.connect(_path(), _SCHEMA)
+    db = database.connect(_path(), _SCHEMA)
+    db.execute("PRAGMA mmap_size = 1000000000").fetchall()  # a new connection has no pages cached
+    return db
 
 
 def _copy_in_memory() -> Connection:
