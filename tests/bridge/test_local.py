@@ -1,0 +1,42 @@
+from tests.bridge.helpers import after_edit, prompt
+
+
+def test_looking_makes_no_store(home, repo):
+    assert home.json("agents", cwd=repo) == home.json("inbox", cwd=repo) == []
+    assert not list(home.data.glob("bridge*"))
+
+
+def test_a_damaged_bridge_costs_no_brief(home, repo, agent):
+    home.clew("start", "cents", "--goal", "Exact refunds", "--next", "Round taxes", cwd=repo)
+    home.write(home.data / "bridge-main.db", "not a database" * 100)
+    assert "cents" in agent().brief
+    assert "bridge-main.db cannot be read" in home.clew("doctor", code=None).stdout
+
+
+def test_forget_reaches_the_bridge(home, repo, agent):
+    one = agent()
+    one.clew("share", "Ask ZEPHYRINE about it")
+    one.clew("share", "unrelated")
+    one.clew("claim", "src", "--reason", "for zephyrine")
+    after_edit(one, "zephyrine.py")
+    home.clew("forget", "--text", "Zephyrine")
+    assert not any(b"zephyrine" in path.read_bytes().lower() for path in home.data.glob("bridge*"))
+    assert [row["text"] for row in home.json("inbox", cwd=repo)] == ["unrelated"]
+    assert (home.data / "bridge-main.db").stat().st_mode & 0o777 == 0o600
+    home.clew("forget", "--conversation", one.id)
+    assert home.json("inbox", cwd=repo) == home.json("agents", cwd=repo) == []
+
+
+def test_an_excluded_folder_is_kept_off_the_bridge(home, repo, agent):
+    home.write(".config/clew/config.toml", f'exclude = ["{repo}/private"]\n')
+    one = agent()
+    after_edit(one, "private/plan.md")
+    assert home.json("agents", cwd=repo)[0]["edited"] == []
+
+
+def test_a_hook_loads_no_driver_without_a_team(agent, home, repo):
+    one = agent()
+    home.write("lib/psycopg.py", "import os\nos._exit(0)\n")
+    one.env = {"PYTHONPATH": str(home.path / "lib")}
+    home.clew("share", "heard", cwd=repo)
+    assert "heard" in prompt(one)
