@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 
 from clew import index
+from clew.cli import program
 from clew.cli.naming import NOTE_HELP, find_note, left_out
 from clew.cli.parser import positive
 from clew.cli.reply import Reply
@@ -83,14 +84,13 @@ def run_index(args: Namespace, here: Here) -> Reply:
         index.erase()
         for each in here.vaults:
             notes.read(each, notes.among(notes.walk(each)), whole=True)
-    elif vault.root != registry.own_root() and not os.path.isfile(vault.path(vault.home)):
+    search = "" if args.prefix else _prepare_search(here)
+    has_home = vault.root == registry.own_root() or os.path.isfile(vault.path(vault.home))
+    if not has_home and not args.rebuild:
         raise ClewError(f"no {vault.home} in {vault.root}; `clew init --vault {vault.id}` adds one")
     rows = agent_index.rows(vault)
     if args.prefix:
         return _index_rows(rows, " ".join(args.prefix))
-    from clew.search import refresh
-
-    search = refresh.prepare(here)
     counts, mocs = Counter(row.section for row in rows), run_mocs(args, here)
     lines = [
         f"▸ Agent Index of {vault.label}",
@@ -102,7 +102,18 @@ def run_index(args: Namespace, here: Here) -> Reply:
         "\n`clew index SECTION` lists a section's notes, and `clew index all` every one.",
         search,
     ]
-    return Reply("\n".join(lines), {"sections": dict(counts), "mocs": mocs.data, "search": search})
+    return Reply(
+        "\n".join(filter(None, lines)), {"sections": dict(counts), "mocs": mocs.data, "search": search}
+    )
+
+
+def _prepare_search(here: Here) -> str:
+    """Not under vaultmem's name, by which people's own hooks call this."""
+    if program.name() != "clew":
+        return ""
+    from clew.search import refresh
+
+    return refresh.prepare(here)
 
 
 def _index_rows(rows: list[agent_index.Row], prefix: str) -> Reply:

@@ -1,11 +1,11 @@
 """search, show"""
 
 import argparse
-import os
 import time
 from typing import Any
 
 from clew import harnesses, text
+from clew.cli.recalled import as_data
 from clew.cli.reply import Reply
 from clew.errors import UsageError
 from clew.here import Here
@@ -48,7 +48,7 @@ def run_search(args: argparse.Namespace, here: Here) -> Reply:
         wider = "" if args.all else " in this repository and its projects; --all searches the whole vault"
         return Reply(f"Nothing found{wider}.", [], warning=warning)
     listing = "\n".join(f"{_heading(here, hit)}\n  {_excerpt(hit)}" for hit in hits)
-    words = f"{_as_data(here, listing)}\n`clew show HIT` opens one in its surroundings."
+    words = f"{as_data(here, listing)}\n`clew show HIT` opens one in its surroundings."
     return Reply(words, [_row(here, hit) for hit in hits], warning=warning)
 
 
@@ -70,7 +70,7 @@ def run_show(args: argparse.Namespace, here: Here) -> Reply:
         else []
     )
     name = _name(here, talk, found.file)
-    words = _as_data(here, "\n".join(["▸ " + " · ".join(filter(None, [name, *about])), *lines]))
+    words = as_data(here, "\n".join(["▸ " + " · ".join(filter(None, [name, *about])), *lines]))
     if len(found.shown) < found.last:
         words += f"\nIt runs from 1 to {found.last}; another :LINE, or -n, shows more."
     shown = [{"line": each.line, "speaker": each.speaker or None, "text": each.text} for each in found.shown]
@@ -84,11 +84,6 @@ def _chosen(what: str, given: list[str], allowed: tuple[str, ...]) -> tuple[str,
         if name not in allowed:
             raise UsageError(f"no {what} is called {name!r}; choose from {', '.join(allowed)}")
     return names
-
-
-def _as_data(here: Here, recalled: str) -> str:
-    """Fenced for an agent. A person at a terminal needs no telling that a hit is not an order."""
-    return text.fence(recalled) if here.over_mcp or not os.isatty(1) else recalled
 
 
 def _name(here: Here, conversation: Conversation | None, file: str) -> str:

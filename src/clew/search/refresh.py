@@ -10,6 +10,13 @@ from clew.search import model, shelves, store
 
 def prepare(here: Here) -> str:
     """Fetch the model if it is missing, index all there is, and say how search stands."""
+    try:
+        return _prepare(here)
+    except ClewError as error:  # the commands that call this have other work, which should not fail for it
+        return f"Search is not ready: {error}"
+
+
+def _prepare(here: Here) -> str:
     name, manner = model.chosen(), "by keyword and by meaning"
     if name == model.OFF:
         manner = "by keyword only, as search.model is off"
