@@ -2,11 +2,9 @@
 
 import pytest
 
-from tests.clients.work import Work
+from tests.clients.work import Work, claude_and_codex
 
 pytestmark = pytest.mark.clients
-
-claude_and_codex = pytest.mark.parametrize("bare_client", ["claude", "codex"], indirect=True)
 
 
 @pytest.fixture

@@ -10,6 +10,9 @@ NEXT = "Compare the totals with the ledger"
 
 
 def start_and_save(client):
+    """Through MCP, or through the shell in a client that has none."""
+    if not client.has_mcp:
+        return [client.shell(f"{CLEW} start refunds --goal 'Exact refunds' && {CLEW} save --next '{NEXT}'")]
     return [
         client.mcp("session", action="start", thread="refunds", goal="Exact refunds"),
         client.mcp("save", next=NEXT),
@@ -17,8 +20,6 @@ def start_and_save(client):
 
 
 def test_a_save_through_mcp_reaches_the_next_conversation(client, home):
-    if not client.has_mcp:
-        pytest.skip("this client has no MCP")
     client.run("Look into the refunds", *start_and_save(client))
     assert NEXT in (home.vault / "Sessions/refunds/_index.md").read_text()
     assert NEXT in client.run("Carry on").requests[0].recalled

@@ -1,5 +1,9 @@
 """Unfinished work for a scripted agent to do, and the facts that its successor needs."""
 
+import pytest
+
+claude_and_codex = pytest.mark.parametrize("bare_client", ["claude", "codex"], indirect=True)
+
 
 class Work:
     """One request, one edit and one failing check, sharing no fact with work on another `topic`."""

@@ -13,6 +13,8 @@ model_auto_compact_token_limit = 50000
 approval_policy = "never"
 sandbox_mode = "workspace-write"
 check_for_update_on_startup = false
+# The scripted model answers at once, so the first request must wait for MCP servers that are still starting.
+mcp_optional_startup_grace_ms = 60000
 
 # Or a scratch home, which lies under /tmp, would be open to the sandboxed shell as no real home is.
 [sandbox_workspace_write]
