@@ -66,6 +66,14 @@ def test_behind_a_daemon_claims_expire_and_their_holder_is_told(agent, terminal,
     assert listed(home, repo) == []
 
 
+def test_behind_a_daemon_a_cleared_conversation_does_not_bar_its_successor(agent, terminal, repo):
+    cleared = agent(REQUEST, Codex, process=terminal("app-server"))
+    cleared.clew("claim", "src", "--level", "locked")
+    successor = Codex(cleared.terminal, repo)
+    assert "Other agents" not in successor.start("clear")
+    assert before_edit(successor, "src/a.py") == ("", "")
+
+
 def test_resuming_what_a_live_agent_holds_says_so(agent, terminal, repo):
     holder = agent(REQUEST)
     twin = Claude(terminal(), repo)

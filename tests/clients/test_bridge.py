@@ -1,13 +1,18 @@
 """Claude Code and Codex at once in one repository."""
 
+import re
+
 import pytest
 
 from tests.clients.rig.steps import Hang
 from tests.clients.rig.waiting import wait_for
+from tests.scratch import CLEW
 
 pytestmark = pytest.mark.clients
 
 LABELS = {"claude": "Claude Code", "codex": "Codex"}
+# A script answers the requests that hold its whole prompt, so a peer must hear only the start of it.
+TAIL = ", and take care" * 10 + "."
 
 
 @pytest.mark.parametrize("names", [("claude", "codex"), ("codex", "claude")], ids="-then-".join)
@@ -27,7 +32,7 @@ def test_two_agents_know_of_each_other_and_the_survivor_gets_the_claim(connect, 
         assert program.poll() is None, program.output
 
     first, first_turn = doomed.start(
-        "Round the refunds to whole cents",
+        f"Round the refunds to whole cents{TAIL}",
         doomed.edit("pay.py", "DIGITS = 3", "DIGITS = 2"),
         doomed.mcp("claim", **lock),
         pause(doomed, 1),
@@ -36,10 +41,11 @@ def test_two_agents_know_of_each_other_and_the_survivor_gets_the_claim(connect, 
     )
     reach(first, 1)
     second, second_turn = survivor.start(
-        "Switch the payment mode over",
+        f"Switch the payment mode over{TAIL}",
         survivor.edit("pay.py", "MODE = 1", "MODE = 2"),
         survivor.write("db/early.sql", "SELECT 1;\n"),
         survivor.mcp("peers", action="share", type="request", text="Please leave MODE at two"),
+        survivor.shell(f"{CLEW} agents"),  # Codex's sandbox can neither write nor see processes
         pause(survivor, 2),
         survivor.mcp("claim", **lock),
         survivor.write("db/late.sql", "SELECT 2;\n"),
@@ -59,6 +65,7 @@ def test_two_agents_know_of_each_other_and_the_survivor_gets_the_claim(connect, 
     last = second_turn.requests[-1]
     assert last.recalled.count(f"{peer} edited pay.py") == 1
     assert f"{peer} has locked db" in last.recalled and "migrating the ledger" in last.recalled
-    assert "locked: db" in last.text
+    assert "locked: db (migrating the ledger)" in last.text
+    assert re.search(r"Claim \d+, locked: db", last.text)
     assert [path.name for path in (repo / "db").iterdir()] == ["late.sql"]
     assert (repo / "pay.py").read_text() == "DIGITS = 2\nMODE = 2\n"

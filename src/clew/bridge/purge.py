@@ -2,6 +2,8 @@
 
 import glob
 
+import apsw
+
 from clew import database
 from clew.bridge import identity, store
 from clew.journal.purge import Selection
@@ -34,4 +36,5 @@ def forget(selection: Selection) -> None:
                 )
             # Or they would come back to life with their agent.
             db.execute("DELETE FROM bridge_claims WHERE agent NOT IN (SELECT id FROM bridge_agents)")
-        db.execute("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+        db.execute("VACUUM")
+        db.wal_checkpoint(mode=apsw.SQLITE_CHECKPOINT_TRUNCATE)

@@ -75,8 +75,8 @@ class _Moment:
     def answer(self) -> tuple[str, str]:
         call, told = self.call, []
         if call.moment == "start":
-            presence.tidy(self.store)
-            told += self._fellow_holders() if call.hears else []
+            self._take_over()
+            told += self._fellow_holders() if call.hears and call.source not in ("clear", "compact") else []
         if call.edits:
             warning, denial = self._editing()
             if denial:
@@ -88,13 +88,19 @@ class _Moment:
             told += self._news()
         return "\n".join(filter(None, told)), ""
 
+    def _take_over(self) -> None:
+        """A daemon ends the conversation that /clear left a minute late, and its locks would bar this one."""
+        earlier = conversations.get(self.here.journal, self.conversation.cleared_from)
+        if earlier and self.call.source == "clear" and identity.name(earlier) in self.peers:
+            presence.leave(self.store, identity.name(earlier))
+        else:
+            presence.tidy(self.store)
+
     def _fellow_holders(self) -> list[str]:
         fellows = [each for each in self.peers.values() if self.me.thread and each.thread == self.me.thread]
         if self.before and self.before.watched and self.before.process != self.me.process:
             fellows.append(self.before)  # this very conversation, in another terminal
-        # After /clear in a daemon, the conversation just left lingers for a minute.
-        is_resumed = self.call.source in ("resume", "fork", "fresh")
-        return _held_by(self.here, self.store, fellows) if is_resumed else []
+        return _held_by(self.here, self.store, fellows)
 
     def _editing(self) -> tuple[str, str]:
         """A warning and a denial."""
