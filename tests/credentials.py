@@ -93,6 +93,10 @@ SAMPLES = {
     "code": _sample("const apiKey = '§';", 32),
     "sql": _sample("ALTER USER shop WITH PASSWORD '§';", 12),
     "netrc": _sample("machine example.com login ci password §", 16),
+    "key in prose": _sample("here is the api key: §", 24),
+    "Markdown label": _sample("**Password:** `§`", 14),
+    "piped password": _sample("echo § | docker login -u ci --password-stdin", 16),
+    "URL key": _sample("https://example.com/maps?key=§&zoom=3", 32),
     "sentence": _sample("my password is §, please log in", 12),
 }
 TEXT = "\n\n".join(text for text, _ in SAMPLES.values())

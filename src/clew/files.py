@@ -54,6 +54,14 @@ def contained(root: str, *parts: str) -> str:
     return path
 
 
+def unlinked(root: str, *parts: str) -> str:
+    """The path of `parts` under a real `root`. Whoever can commit could aim a link anywhere, so none may be on it."""
+    path = os.path.join(root, *parts)
+    if os.path.realpath(path) != path:
+        raise ClewError(f"{path} is, or lies behind, a symbolic link, which clew does not follow there")
+    return path
+
+
 @contextmanager
 def flocked(path: str, wait: float) -> Iterator[None]:
     os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)

@@ -41,6 +41,7 @@ def run(
 ) -> bytes:
     import subprocess
 
+    verb = next(word for word in args if word != "-c" and "=" not in word)
     try:
         done = subprocess.run(
             ("git", "-C", folder, *_INERT, *args),
@@ -52,9 +53,9 @@ def run(
     except FileNotFoundError:
         raise GitError("git is not installed, or not on PATH") from None
     except subprocess.TimeoutExpired:
-        raise GitError(f"git {args[0]} took more than {timeout:g} s") from None
+        raise GitError(f"git {verb} took more than {timeout:g} s") from None
     if done.returncode:
-        raise GitError(f"git {args[0]} failed: {files.decode(done.stderr or done.stdout).strip()}")
+        raise GitError(f"git {verb} failed: {files.decode(done.stderr or done.stdout).strip()}")
     return done.stdout
 
 
@@ -64,6 +65,17 @@ def glance(folder: str, *args: str) -> str | None:
         return files.decode(run(folder, *args, timeout=GLANCE_SECONDS))
     except GitError:
         return None
+
+
+def uncommitted(root: str, timeout: float) -> set[str] | None:
+    """The files that are changed or untracked, or None if git fails or is slow."""
+    try:
+        status = run(
+            root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", timeout=timeout
+        )
+    except GitError:
+        return None
+    return {entry[3:] for entry in files.decode(status).split("\0") if entry}
 
 
 def locate(folder: str) -> Repo:

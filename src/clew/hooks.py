@@ -8,7 +8,7 @@ from typing import NoReturn
 
 import apsw
 
-from clew import database, files, harnesses
+from clew import database, files, git, harnesses
 from clew.errors import ClewError
 from clew.harnesses.protocol import Call, Harness, Json
 from clew.here import Here
@@ -16,7 +16,7 @@ from clew.work import moments
 
 # A last resort. Each slow step has a much shorter limit of its own.
 TIME_BOX_SECONDS = 4
-LOCK_WAIT_SECONDS = 0.4
+LOCK_WAIT_SECONDS = 0.7
 MAX_PAYLOAD_BYTES = 64 << 20
 
 
@@ -47,7 +47,7 @@ def _run(name: str, event: str, payload: Json) -> Json | None:
     if name == "auto" and _is_set_up(harness, call):
         return None
     here = Here(call.cwd, call.conversation, bounded=True)
-    if os.environ.get("CLEW") == "off":
+    if moments.switch() == "off":
         moments.switched_off(call, here)
         return None
     try:
@@ -61,7 +61,9 @@ def _run(name: str, event: str, payload: Json) -> Json | None:
 def _is_set_up(harness: Harness, call: Call) -> bool:
     """Whether `clew setup` has wired this harness too, so that the plugin's hook would be the second."""
     paths = {
-        change.path for project in ("", call.cwd) for change in harness.wiring("clew", project).changes[:1]
+        change.path
+        for project in ("", git.locate(call.cwd).root)
+        for change in harness.wiring("clew", project).changes[:1]
     }
     return any(f" hook {harness.NAME}" in (files.read_if_present(path) or "") for path in paths)
 

@@ -118,6 +118,30 @@ CREDENTIALS = [
         Rule("secret value", (cue,), f"(?P<name>{name}){_SIGN}{_VALUE}", is_assigned)
         for cue, name in _NAMES.items()
     ),
+    Rule(  # in prose and Markdown
+        "secret value",
+        (
+            " key: ",
+            " key is ",
+            " key:*",
+            " key*",
+            "password:*",
+            "password*",
+            "token:*",
+            "token*",
+            "token is ",
+        ),
+        r"(?:(?:api|access|secret|license) key|password|token)(?:\*\*:|:\*\*|:| is) [`\"']?"
+        r"(?P<value>\w[\w+!@#%-]{9,}+=*+)(?![./(\[:]\S|\w)",
+        is_opaque,
+    ),
+    Rule("URL key", ("?key=", "&key="), r"[?&]key=(?P<value>[\w-]{20,})", is_opaque),
+    Rule(
+        "password",
+        ("--password-stdin",),
+        rf"(?:echo|printf) (?:-n )?[\"']?(?P<value>[^\s\"'|]{{3,300}})[\"']? ?\|{_SAME_COMMAND}--password-stdin",
+        is_literal,
+    ),
     Rule("secret value", ("password>",), r"password>(?P<value>[^<\s]{3,256})</", is_literal),
     Rule(
         "password",

@@ -7,6 +7,7 @@ from clew.errors import ClewError
 
 T = TypeVar("T")
 
+KEYS = ("budget", "exclude", "search", "team", "team_wait_ms")
 # Whatever starts clew with a thinned environment must pass these on, or it would see other stores.
 LOCATING_VARIABLES = (
     "CLEW_HOME",
@@ -59,7 +60,7 @@ def read_toml(path: str) -> dict[str, Any]:
 
 def get(*keys: str, default: T) -> T:
     """The setting at `keys`, which must have the type of its default."""
-    value: Any = read_toml(config_path())
+    value: Any = _checked(read_toml(config_path()))
     for key in keys:
         if not isinstance(value, dict):
             raise ClewError(f"{config_path()}: {'.'.join(keys)} must be inside a table")
@@ -70,3 +71,13 @@ def get(*keys: str, default: T) -> T:
         kind = {dict: "table", list: "list", str: "string", int: "whole number", bool: "boolean"}
         raise ClewError(f"{config_path()}: {'.'.join(keys)} must be a {kind[type(default)]}")
     return value
+
+
+def _checked(config: dict[str, Any]) -> dict[str, Any]:
+    """A misspelt or misplaced `exclude` would otherwise exclude nothing, in silence."""
+    for key, value in config.items():
+        if key not in KEYS:
+            raise ClewError(f"{config_path()}: there is no setting {key!r}; there are {', '.join(KEYS)}")
+        if isinstance(value, dict) and (misplaced := value.keys() & {"budget", "exclude", "team_wait_ms"}):
+            raise ClewError(f"{config_path()}: {min(misplaced)} must stand above the first [table]")
+    return config

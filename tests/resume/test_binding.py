@@ -186,6 +186,110 @@ def test_a_fork_that_copies_nothing_gets_the_history_up_to_the_fork(terminal, re
     assert work.holds(brief) and "later.py" not in brief
 
 
+def test_a_fork_whose_transcript_is_not_written_yet_gets_its_origin_and_no_offer(terminal, repo, claude):
+    work.do(claude).stop()
+    crashed(terminal, repo, "invoice")
+    assert work.holds(Claude(terminal("--resume", claude.id, "--fork-session"), repo).start("fork"))
+
+    unknown = Claude(terminal("--continue", "--fork-session"), repo)
+    assert unknown.start("fork") == ""
+    unknown.path.write_text(claude.path.read_text().replace(claude.id, unknown.id))
+    assert work.holds(unknown.hook("UserPromptSubmit", prompt="go on"))
+
+
+@pytest.mark.parametrize("start", ["clear", "startup"])
+@pytest.mark.parametrize(
+    ("edited", "goes_on"), [(None, True), ("src/cart.py", True), ("src/login.py", False)]
+)
+def test_going_on_with_shown_work_keeps_its_history_with_no_command(claude, start, edited, goes_on):
+    work.do(claude).end()
+    successor = Claude(claude.terminal, claude.cwd)
+    successor.start(start)
+    successor.ask("go on")
+    if edited:
+        successor.edit(edited)
+    assert ("Make the cart round" in successor.start("compact")) == goes_on
+
+
+@pytest.mark.parametrize("named", [True, False])
+def test_work_after_done_is_new_work_and_thanks_is_none(terminal, repo, claude, named):
+    work.do(claude)
+    if named:
+        claude.clew("start", "fix-cart", "--goal", "Right totals")
+    claude.clew("done")
+    (
+        claude.hook("UserPromptSubmit", prompt="thanks"),
+        claude.ask("thanks"),
+        claude.say("Welcome."),
+        claude.end(),
+    )
+    assert "AssertionError" not in fresh_brief(terminal, repo)
+    work.do(claude, "login")
+    brief = fresh_brief(terminal, repo)
+    assert work.holds(brief, "login") and "src/cart.py" not in brief
+
+
+def test_evidence_stays_with_the_session_that_it_was_for(home, claude):
+    home.clew("start", "login", "--goal", "Fix login")
+    work.do(claude).clew("start", "fix-cart", "--goal", "Right totals")
+    claude.ask("Leave that, and go back to the login work")
+    claude.clew("resume", "login")
+    work.do(claude, "login").clew("save", "--next", "retry")
+    cart, login = (home.clew("brief", thread, cwd=claude.cwd).stdout for thread in ("fix-cart", "login"))
+    assert work.holds(cart) and "src/login.py" not in cart
+    assert work.holds(login, "login") and "go back to the login" in login and "src/cart.py" not in login
+
+
+def test_saving_to_anothers_session_does_not_join_it(home, terminal, repo, claude):
+    work.do(claude).clew("start", "fix-cart", "--goal", "Right totals")
+    other = Claude(terminal(), repo)
+    other.start()
+    work.do(other, "login").clew("save", "fix-cart", "--log", "for your information")
+    assert "login" not in (home.vault / "Sessions/fix-cart/_index.md").read_text()
+    assert "Session fix-cart" not in other.clear()[1]
+
+
+def test_work_survives_git_init_and_a_first_remote(home, terminal):
+    folder = home.write("new/notes.txt", "").parent
+    crashed(terminal, folder)
+    for command in (["init", "-q"], ["remote", "add", "origin", "git@example.com:acme/new.git"]):
+        home.git(folder, *command)
+        assert work.holds(home.clew("brief", cwd=folder).stdout)
+
+
+def test_a_namesake_of_another_owner_is_another_repository(home, terminal, claude):
+    work.do(claude).clew("start", "fix-cart", "--goal", "Right totals", "--next", "use Decimal")
+    claude.end()
+    assert "AssertionError" not in fresh_brief(
+        terminal, home.repo("mine/shop", remote="git@example.com:me/shop")
+    )
+
+
+def test_resuming_elsewhere_or_by_script_does_not_rewrite_where_the_work_was(home, terminal, repo, claude):
+    work.do(claude).stop()
+    home.git(repo, "switch", "-qc", "other")
+    claude.env = {"CLAUDE_CODE_ENTRYPOINT": "sdk-cli"}
+    assert "the branch is now other, not main" in claude.start("resume")
+    claude.end()
+    home.git(repo, "switch", "-q", "main")
+    assert work.holds(fresh_brief(terminal, repo))
+
+
+def test_work_that_moves_into_a_worktree_is_offered_there(home, terminal, repo, claude):
+    claude.ask("Use a worktree for the next change")
+    home.git(repo, "worktree", "add", "-q", "-b", "side", home.path / "side")
+    claude.cwd, claude.branch = home.path / "side", "side"
+    claude.hook("UserPromptSubmit", prompt="go")
+    work.do(claude).terminal.kill()
+    assert work.holds(fresh_brief(terminal, home.path / "side"))
+
+
+def test_a_start_reads_no_other_repositorys_transcripts(home, terminal, repo):
+    work.do(Codex(terminal(), home.repo("other")), "falcon")
+    fresh_brief(terminal, repo)
+    assert b"falcon" not in work.stored_bytes(home)
+
+
 class TestDaemon:
     """Codex runs every terminal's hooks in one process."""
 

@@ -55,6 +55,20 @@ def test_new_work_in_a_forgotten_repository_is_remembered(home, terminal, secret
     assert work.holds(work.do(Claude(terminal(), secret.cwd), "refund").start("compact"), "refund")
 
 
+def test_a_folder_stands_for_the_repositories_below_it(home, terminal):
+    work.do(Claude(terminal(), home.repo("clients/lab")), "falcon").stop()
+    home.git(home.path / "clients/lab", "remote", "add", "origin", "git@example.com:acme/lab.git")
+    assert home.json("forget", "--repo", "clients")["events"] == 3
+    assert b"falcon" not in work.stored_bytes(home)
+
+
+def test_a_later_fork_does_not_bring_a_forgotten_conversation_back(home, terminal, secret):
+    home.clew("forget", "--conversation", secret.id)
+    fork = Claude(terminal(), secret.cwd)
+    fork.path.write_text("".join(secret.path.read_text().replace(secret.id, fork.id).splitlines(True)[:-1]))
+    assert work.holds(work.do(fork).start("fork")) and b"falcon" not in work.stored_bytes(home)
+
+
 def test_a_forks_inherited_copy_goes_with_its_origin(home, terminal, repo):
     parent = work.do(Codex(terminal(), repo), "falcon")
     fork = work.do(Codex(terminal(), repo, meta={"forked_from_id": parent.id}))

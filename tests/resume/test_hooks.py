@@ -148,11 +148,30 @@ def test_an_excluded_folder_is_neither_read_nor_briefed(home, terminal, repo):
     assert b"cart" not in work.stored_bytes(home)
 
 
-def test_a_broken_setting_lets_nothing_in(home, terminal, repo):
-    home.write(".config/clew/config.toml", 'exclude = "~/shop"\n')
+@pytest.mark.parametrize(
+    "setting",
+    [
+        'exclude = "~/shop"',
+        'exclude = ["shop"]',
+        'exclude = ["~/sh*"]',
+        'excludes = ["~/shop"]',
+        "[search]\nexclude = []",
+    ],
+)
+def test_an_unclear_exclusion_lets_nothing_in(home, terminal, repo, setting):
+    home.write(".config/clew/config.toml", setting)
     work.do(Claude(terminal(), repo)).stop()
-    assert "exclude must be a list" in home.clew("ingest", code=1).stderr
+    assert "exclude" in home.clew("ingest", code=1).stderr
+    assert "exclude" in home.clew("doctor", code=None).stdout
     assert b"cart" not in work.stored_bytes(home)
+
+
+def test_what_is_done_in_an_excluded_subfolder_is_left_out(home, repo, claude):
+    home.write(".config/clew/config.toml", 'exclude = ["$HOME/shop/private"]')
+    work.do(claude).cwd = repo / "private"
+    claude.edit("falcon.py"), claude.shell("make falcon", "error: falcon", code=2)
+    claude.cwd = repo
+    assert work.holds(claude.start("compact")) and b"falcon" not in work.stored_bytes(home)
 
 
 def test_clew_home_moves_every_store(home, terminal, repo):

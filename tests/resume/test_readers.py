@@ -166,6 +166,8 @@ def test_a_transcript_saved_by_an_editor_reads_the_same(writer, repo, agent, bri
 def test_a_file_that_is_no_transcript_is_refused_by_name(home):
     path = home.write("notes.txt", "hello\n")
     assert f"{path} is not a UTF-8 transcript" in home.clew("brief", "--transcript", path, code=1).stderr
+    damaged = home.write("damaged.jsonl", '{"sessionId": "a"}\r{"sessionId": "a"}\n')
+    assert f"no record of {damaged}" in home.clew("brief", "--transcript", damaged, code=1).stderr
     assert "no such file" in home.clew("ingest", "missing.jsonl", code=1).stderr
 
 
@@ -215,6 +217,25 @@ def test_a_failure_is_over_once_the_tool_passes(claude, brief):
     work.do(claude).shell("pytest tests/test_cart.py -q", "1 passed")
     claude.shell("grep -r nothing src", code=1)
     assert "Failing" not in brief(claude)
+
+
+@pytest.mark.parametrize(
+    ("failed", "passed", "stands"),
+    [
+        ("uv run pytest", "uv run ruff check", True),
+        ("npm run test", "npm run lint", True),
+        ("python -m pytest", "python -m mypy src", True),
+        ("pytest tests/a.py", "pytest tests/b.py", True),
+        ("pytest -x tests/a.py", "uv run pytest", False),
+        ("npm run test", "npm test", False),
+        ("go test -run TestX ./cart", "go test ./...", False),
+        ("git push && clew save --last pushed", "git push", False),
+        ("git push && clew save --last pushed", "make", True),
+    ],
+)
+def test_a_failure_stands_until_a_run_that_covers_it(claude, brief, failed, passed, stands):
+    claude.shell(failed, "error: boom", code=1), claude.shell(passed, "ok")
+    assert ("Failing" in brief(claude)) == stands
 
 
 def test_a_failure_hidden_by_a_pipe_is_seen(claude, brief):

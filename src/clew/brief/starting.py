@@ -42,7 +42,7 @@ def brief(here: Here, conversation: Conversation | None, source: str, limit: flo
 
     is_attended = not (conversation and conversation.headless)
     others: list[Conversation] = []
-    if is_attended and source != "compact" and not items and (work is None or work.is_empty):
+    if is_attended and source not in ("compact", "fork") and not items and (work is None or work.is_empty):
         work, others = offers.find(here, conversation)
         opening = "unfinished work on this branch." if work else "what is going on here."
         directions = []
@@ -50,6 +50,8 @@ def brief(here: Here, conversation: Conversation | None, source: str, limit: flo
             directions.append(f"If the user is going on with it, run `clew resume {shlex.quote(work.name)}`.")
     if work:
         items += compose.items_of(here, work)
+    if conversation and source in ("fresh", "clear") and work and work.latest and not conversation.thread:
+        conversations.update(here.journal, conversation, shown=work.latest.number)
     if not is_attended and work:
         items += records.of_work(here, work, items)
     if is_attended:

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 from clew import text
 from clew.brief.layout import Item, Section, lines, run_on
 from clew.journal import shell
-from clew.journal.evidence import Edit, Evidence, Failure, is_substantial
+from clew.journal.evidence import Edit, Evidence, is_substantial
+from clew.journal.failing import Failure
 from clew.text import shorten
 
 if TYPE_CHECKING:

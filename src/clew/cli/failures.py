@@ -20,6 +20,8 @@ def caught(command: Callable[[], Reply]) -> Reply:
         return command()
     except ClewError as error:
         return _failed(str(error), error.exit_code)
+    except UnicodeEncodeError:
+        return _failed("an argument or a file's name is not valid UTF-8")
     except BrokenPipeError:
         raise
     except OSError as error:

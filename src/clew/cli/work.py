@@ -85,7 +85,7 @@ def configure_resume(parser: argparse.ArgumentParser) -> None:
 
 
 def run_resume(args: argparse.Namespace, here: Here) -> Reply:
-    from clew.work import lifecycle
+    from clew.work import lifecycle, peers
 
     if args.none == bool(args.thread):
         raise UsageError("name the work to resume (`clew sessions` lists it), or give --none")
@@ -103,6 +103,7 @@ def run_resume(args: argparse.Namespace, here: Here) -> Reply:
         f"A live agent is on this work too: {harnesses.load(holder.harness).LABEL} {holder.short_id}."
         for holder in holders
     ]
+    warnings += peers.holding(here, work.name) if work.note else []
     return Reply(
         "\n".join([*warnings, compose.of_work(here, work, compose.budget()) or f"Resumed {work.name}."])
     )
@@ -162,7 +163,7 @@ def run_done(args: argparse.Namespace, here: Here) -> Reply:
 
 
 def _end(args: argparse.Namespace, here: Here, status: str) -> Reply:
-    from clew.work import lifecycle, recording
+    from clew.work import lifecycle, peers, recording
 
     ended = lifecycle.end(here, args.thread, *_changes(args), status)
     session = ended.session
@@ -174,7 +175,7 @@ def _end(args: argparse.Namespace, here: Here, status: str) -> Reply:
         lines += [f"  {text.shorten(entry, 140)}" for entry in ended.undistilled[:SHOWN_UNDISTILLED]]
         if (rest := len(ended.undistilled) - SHOWN_UNDISTILLED) > 0:
             lines.append(f"  and {rest} more")
-    return Reply("\n".join(lines), ended)
+    return Reply("\n".join(lines), ended, warning=peers.share_closing(here, session.thread))
 
 
 def _changes(args: argparse.Namespace) -> "tuple[Changes, Review]":

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from clew import settings
+from clew import processes, settings
 from clew.harnesses import command_hooks, jsonl
 from clew.harnesses.events import Batch
 from clew.harnesses.protocol import Call, Entry, Json, Wiring
@@ -55,8 +55,17 @@ def parse_hook(event: str, payload: Json) -> Call | None:
     path = given.get("file_path") or given.get("notebook_path")
     return call._replace(
         edits=(path,) if path and payload.get("tool_name") != "Read" else (),
+        forked_from=_resumed_id() if call.source == "fork" else "",
         headless=os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk"),
     )
+
+
+def _resumed_id() -> str:
+    client = processes.caller()
+    named = client and re.search(
+        r" (?:-r|--resume)[ =]([\w-]{36})\b", " ".join(processes.arguments(client.pid))
+    )
+    return named[1] if named else ""
 
 
 answer = command_hooks.answer

@@ -96,7 +96,8 @@ def _terminal_of(id: str) -> str:
 
 def _loaded() -> list[str]:
     locks = jsonl.files_in(os.path.join(home(), "thread-writer-locks"), ".lock")
-    return [os.path.basename(path).removesuffix(".lock") for path in locks]
+    ids = (os.path.basename(path).removesuffix(".lock") for path in locks)
+    return [id for id in ids if not id.startswith(".")]
 
 
 answer = command_hooks.answer

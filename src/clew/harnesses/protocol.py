@@ -30,6 +30,7 @@ class Call(NamedTuple):
     cwd: str
     transcript: str = ""
     source: Source = "fresh"  # of a start
+    forked_from: str = ""  # of a fork, if the client's arguments tell
     prompt: str = ""
     edits: tuple[str, ...] = ()  # the files that the tool writes
     agent: str = ""  # set when a subagent fired it

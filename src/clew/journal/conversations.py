@@ -28,15 +28,18 @@ class Conversation(NamedTuple):
     forked_from: int
     cleared_from: int  # the conversation that /clear ended to make this one
     continues: int  # the conversation whose work it took over, by `resume`
+    shown: int  # the conversation whose work its brief held, until it is clear whether it took that over
+    after: int  # the events up to this number were other work
     vault: str
     thread: str
-    finished: float  # when `done` ended its unnamed work
+    finished: float  # when `done` ended its work
     pid: int
     pid_started: str
     own_process: bool
     seen: float  # when a hook last fired
     ended: float
     owed_brief: str  # how it started, until a hook that the model hears delivers the brief
+    until: int = 0  # not stored: where this stands for an earlier stint, that stint's last event
 
     @property
     def place(self) -> git.Repo:
@@ -57,10 +60,10 @@ def select(db: Connection, where: str, *values: Any, limit: int = -1) -> list[Co
     """The latest first."""
     order = "ORDER BY max(updated, seen) DESC, number DESC"
     rows = db.execute(
-        f"SELECT {', '.join(Conversation._fields)} FROM conversations WHERE {where} {order} LIMIT {limit}",
+        f"SELECT {', '.join(Conversation._fields[:-1])} FROM conversations WHERE {where} {order} LIMIT {limit}",
         values,
     )
-    return [Conversation._make(row) for row in rows]
+    return [Conversation(*row) for row in rows]
 
 
 def get(db: Connection, number: int) -> Conversation | None:
@@ -82,7 +85,14 @@ def find(db: Connection, name: str) -> Conversation | None:
 
 
 def of_session(db: Connection, vault: str, thread: str) -> list[Conversation]:
-    return select(db, "thread != '' AND thread = ? AND vault = ?", thread, vault)
+    """The latest first. One that has gone on to other work counts as ended, with only this session's part."""
+    members = select(db, "thread != '' AND thread = ? AND vault = ?", thread, vault)
+    stints = "SELECT conversation, after, until, updated FROM stints WHERE thread = ? AND vault = ?"
+    for number, after, until, at in db.execute(stints, (thread, vault)):
+        if whole := get(db, number):
+            part = whole._replace(vault=vault, thread=thread, after=after, until=until)
+            members.append(part._replace(updated=at, seen=at, ended=at))
+    return sorted(members, key=lambda member: -max(member.updated, member.seen))
 
 
 def live(db: Connection) -> list[Conversation]:
@@ -121,6 +131,15 @@ def update(db: Connection, conversation: Conversation, **changes: Any) -> Conver
             (*changes.values(), conversation.number),
         )
     return changed
+
+
+def follow_repository(db: Connection, repo: git.Repo) -> None:
+    """A folder's id changes when it becomes a repository, and again when that gets a remote."""
+    for earlier in select(
+        db, "repo IN (?, ?) AND repo != ?", repo.root, repo.common_dir or repo.root, repo.id
+    ):
+        facts = {"repo": repo.id, "remote": repo.remote, "common_dir": repo.common_dir}
+        update(db, earlier, revision=earlier.revision + 1, **facts)
 
 
 def first_time(db: Connection, conversation: Conversation, what: str) -> bool:

@@ -1,12 +1,14 @@
 """Where the work of one or more conversations stands, by what they did."""
 
+import sys
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from clew.database import Connection
 from clew.harnesses.events import DELETED, NOT_RUN, Kind
-from clew.journal import shell
+from clew.journal import failing
 from clew.journal.conversations import Conversation
+from clew.journal.failing import Failure
 from clew.journal.rows import COLUMNS, Row
 
 Depth = dict[Kind, int]
@@ -27,18 +29,10 @@ DEPTH: Depth = {
     "commit": 10,
     "pull_request": 1,
 }
-# A failure that this many later runs have left behind is no longer what the work is about.
-FAILURE_HORIZON = 6
 # Replies shorter than this, in the middle of a turn, only announce the next call.
 CONCLUSION_LENGTH = 200
 NO_SUCH_PROGRAM = 127
-
-
-class Failure(NamedTuple):
-    script: str
-    status: int  # an exit code, or FAILED
-    lines: list[str]
-    edited_since: bool
+_IN_STINT = "conversation = ?1 AND number > ?2 AND number <= ?3"
 
 
 class Edit(NamedTuple):
@@ -97,7 +91,7 @@ def gather(db: Connection, conversations: Sequence[Conversation], depth: Depth =
         last_words=last_words,
         recap=own[0].text if own and own[0].kind == "recap" else "",
         running=last.text if last and last.kind == "command" and last.status is None else "",
-        failures=_failures(own),
+        failures=failing.among(own),
         todos=_open_todos(db, conversations),
         edits=[Edit(path, list(symbols)) for path, symbols in edits.items()],
         steps=_tally(
@@ -115,8 +109,8 @@ def gather(db: Connection, conversations: Sequence[Conversation], depth: Depth =
 
 def first_request(db: Connection, conversation: Conversation) -> str:
     """The first that says something, which is the nearest that unnamed work has to a goal."""
-    query = "SELECT text FROM events WHERE conversation = ? AND kind = 'request' ORDER BY number LIMIT 8"
-    texts: list[str] = [text for (text,) in db.execute(query, (conversation.number,))]
+    query = f"SELECT text FROM events WHERE {_IN_STINT} AND kind = 'request' ORDER BY number LIMIT 8"
+    texts: list[str] = [text for (text,) in db.execute(query, _stint(conversation))]
     return next(filter(is_substantial, texts), texts[0] if texts else "")
 
 
@@ -151,12 +145,16 @@ def _rows_of(
     db: Connection, conversation: Conversation, kinds: Sequence[Kind], depth: Depth = DEPTH
 ) -> list[Row]:
     parts = (
-        f"SELECT * FROM (SELECT number, {COLUMNS} FROM events WHERE conversation = ?1 AND kind = '{kind}' "
+        f"SELECT * FROM (SELECT number, {COLUMNS} FROM events WHERE {_IN_STINT} AND kind = '{kind}' "
         f"ORDER BY number DESC LIMIT {depth[kind]})"
         for kind in kinds
     )
     query = f"SELECT {COLUMNS} FROM ({' UNION ALL '.join(parts)}) ORDER BY number DESC"
-    return list(map(Row._make, db.execute(query, (conversation.number,))))
+    return list(map(Row._make, db.execute(query, _stint(conversation))))
+
+
+def _stint(conversation: Conversation) -> tuple[int, int, int]:
+    return conversation.number, conversation.after, conversation.until or sys.maxsize
 
 
 def _latest_rows(db: Connection, conversation: Conversation, depth: Depth) -> list[Row]:
@@ -202,28 +200,6 @@ def _conclusion(replies: list[str], in_mid_turn: bool) -> tuple[str, str]:
     if not in_mid_turn or len(replies[0]) >= CONCLUSION_LENGTH:
         return replies[0], ""
     return next((reply for reply in replies if len(reply) >= CONCLUSION_LENGTH), ""), replies[0]
-
-
-def _failures(rows: list[Row]) -> list[Failure]:
-    """Commands whose latest run failed, and that no later run of the same tool has overtaken."""
-    failures: list[Failure] = []
-    overtaken: set[str] = set()
-    runs, edited, is_latest = 0, False, True
-    for row in rows:
-        edited = edited or (row.kind == "edit" and not row.status)
-        if row.kind != "command" or row.status in (None, NOT_RUN):
-            continue
-        steps = _names(row) or ["git" for step in shell.GIT_STEPS if step in row.text]
-        tools = {" ".join(step.split(" ")[:2]) for step in steps}
-        # A search that finds nothing also fails, but silently, and the agent moves on.
-        matters = not tools <= overtaken if tools else is_latest and bool(row.error) and not edited
-        if row.status and matters:
-            failures.append(Failure(row.text, row.status, row.error.split("\n") if row.error else [], edited))
-        overtaken |= tools
-        runs, is_latest = runs + bool(tools), False
-        if runs >= FAILURE_HORIZON:
-            break
-    return failures
 
 
 def _open_todos(db: Connection, conversations: Sequence[Conversation]) -> list[str]:

@@ -5,12 +5,14 @@ import math
 import os
 import time
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from clew import database, git, harnesses
 from clew.database import Connection
+from clew.harnesses import jsonl
 from clew.harnesses.events import Batch, Event, Header
 from clew.harnesses.protocol import Harness
-from clew.journal import conversations, mishaps, rows, unwanted
+from clew.journal import conversations, forks, mishaps, rows, stints, unwanted
 from clew.journal.conversations import Conversation
 from clew.journal.rows import Row
 
@@ -37,6 +39,7 @@ def catch_up(
 def catch_up_nearby(db: Connection, cwd: str, repo: git.Repo, deadline: float = math.inf) -> None:
     """Likewise for this repository's recent conversations, which may have died without firing a hook."""
     since = time.time() - RECENT_SECONDS
+    conversations.follow_repository(db, repo)
     known = conversations.select(
         db, "repo = ? AND max(seen, updated) > ? AND transcript != ''", repo.id, since
     )
@@ -49,8 +52,25 @@ def catch_up_nearby(db: Connection, cwd: str, repo: git.Repo, deadline: float = 
         for transcript in dict.fromkeys(transcripts):
             # One that cannot be read should not cost another conversation its brief.
             with mishaps.logged(harness.NAME):
-                if not catch_up(db, harness, transcript, excluded, deadline):
+                is_ours = _may_be_of(db, harness, transcript, repo)
+                if is_ours and not catch_up(db, harness, transcript, excluded, deadline):
                     return
+
+
+def folder_of(harness: Harness, transcript: str) -> str:
+    """Where the conversation ran, from the start of its transcript alone."""
+    return next(filter(None, (batch.header.cwd for batch in islice(harness.read(transcript, {}), 2))), "")
+
+
+def _may_be_of(db: Connection, harness: Harness, transcript: str, repo: git.Repo) -> bool:
+    """Some harnesses keep every repository's transcripts together."""
+    owner = (
+        "SELECT repo FROM sources JOIN conversations ON conversation = number WHERE sources.transcript = ?"
+    )
+    if known := db.execute(owner, (transcript,)).get:
+        return bool(known == repo.id)
+    folder = os.path.exists(harnesses.file_of(transcript)) and folder_of(harness, transcript)
+    return not folder or git.locate(folder).id == repo.id
 
 
 def batches(db: Connection, harness: Harness, transcript: str, excluded: list[str]) -> Iterator[Batch]:
@@ -71,7 +91,7 @@ def batches(db: Connection, harness: Harness, transcript: str, excluded: list[st
         conversation, new = _conversation(db, harness, transcript, batch.header, excluded), []
         if conversation:
             calls = _awaiting_results(db, conversation) if calls is None else calls
-            new = rows.from_events(batch.events, conversation, calls)
+            new = rows.from_events(unwanted.outside(batch.events, excluded), conversation, calls)
         with database.transaction(db):
             if conversation:
                 _store(db, conversation, new, batch.header, excluded)
@@ -113,39 +133,27 @@ def _conversation(
     if not header.subagent and conversation.transcript != transcript:
         conversation = conversations.update(db, conversation, transcript=transcript)
     if header.forked_from and not conversation.forked_from and header.forked_from != conversation.id:
-        _inherit_history(db, harness, conversation, header, excluded)
+        inherit(db, harness, conversation, header.forked_from, header.forked_at, excluded)
         return conversations.get(db, conversation.number)
     return conversation
 
 
-def _inherit_history(
-    db: Connection, harness: Harness, fork: Conversation, header: Header, excluded: list[str]
+def inherit(
+    db: Connection, harness: Harness, fork: Conversation, origin: str, moment: float, excluded: list[str]
 ) -> None:
-    """For a fork whose transcript begins at the fork."""
-    origin = header.forked_from
+    """For a fork whose transcript begins at the fork, or is not written yet."""
     if parent := conversations.by_id(db, origin, harness.NAME):
         sources = [parent.transcript]
     else:
-        siblings = (entry.path for entry in os.scandir(os.path.dirname(fork.transcript)))
-        sources = [path for path in siblings if origin in path]
+        sources = [path for path in jsonl.files_in(os.path.dirname(fork.transcript)) if origin in path]
         if db.filename:  # a journal in memory serves one transcript, and leaves this machine's alone
             sources = sources or [path for path in harness.transcripts() if origin in path]
     for source in sources[:1]:
         catch_up(db, harness, source, excluded)
     if parent := conversations.by_id(db, origin, harness.NAME):
         with database.transaction(db):
-            db.execute(
-                f"INSERT OR IGNORE INTO events (conversation, inherited, {rows.COLUMNS}) SELECT ?, 1, {rows.COLUMNS} "
-                "FROM events WHERE conversation = ? AND at <= ? ORDER BY number",
-                (fork.number, parent.number, header.forked_at),
-            )
-            _mark_fork(db, fork, parent)
-            _note_change(db, fork, header.forked_at, header.forked_at)
-
-
-def _mark_fork(db: Connection, fork: Conversation, parent: Conversation) -> Conversation:
-    binding = {} if fork.thread else {"vault": parent.vault, "thread": parent.thread}
-    return conversations.update(db, fork, forked_from=parent.number, **binding)
+            forks.copy_history(db, fork, parent, moment)
+            _note_change(db, fork, moment, moment)
 
 
 def _awaiting_results(db: Connection, conversation: Conversation) -> dict[str, list[Row]]:
@@ -167,8 +175,9 @@ def _store(
     if new:
         before = db.execute("SELECT max(number) FROM events").get or 0
         db.executemany(_UPSERT, ((conversation.number, *row) for row in new))
-        _mark_copies(db, conversation, new[0], before)
+        forks.mark_copies(db, conversation, new[0], before)
         _note_change(db, conversation, new[0].at, max(row.at for row in new) or time.time())
+        stints.review(db, conversation)
     if not header.subagent and (new or conversation.updated):
         facts = {"branch": header.branch, "title": header.title}
         facts = {name: rows.clean(value, 200) for name, value in facts.items() if value}
@@ -184,21 +193,6 @@ def _note_change(db: Connection, conversation: Conversation, earliest: float, la
         "revision = revision + 1 WHERE number = ?3",
         (earliest, latest, conversation.number),
     )
-
-
-def _mark_copies(db: Connection, conversation: Conversation, first: Row, after: int) -> None:
-    """A fork that copies its parent's records is known by its first event, which the parent has too."""
-    if not conversation.updated and not conversation.forked_from and first.at:
-        holders = "SELECT conversation FROM events WHERE at = ? AND digest = ?"
-        where = f"number IN ({holders}) AND number != ?"
-        if parents := conversations.select(db, where, first.at, first.digest, conversation.number, limit=1):
-            conversation = _mark_fork(db, conversation, parents[0])
-    if conversation.forked_from:
-        db.execute(
-            "UPDATE events AS own SET inherited = 1 WHERE number > ? AND EXISTS "
-            "(SELECT 1 FROM events WHERE at = own.at AND digest = own.digest AND conversation = ?)",
-            (after, conversation.forked_from),
-        )
 
 
 def _advance(

@@ -50,6 +50,9 @@ def forget(db: Connection, selection: Selection) -> None:
     with database.transaction(db):
         unwanted.add(db, _rule(selection))
         affected = find(db, selection).conversations
+        if selection.conversation:
+            own = f"SELECT at, digest FROM events WHERE {where} AND NOT inherited AND at"
+            db.execute(f"INSERT OR IGNORE INTO forgotten_events {own}", values)
         db.execute(f"DELETE FROM events WHERE {where}", values)
         for conversation in affected:
             _tidy(db, conversation, selection)
@@ -118,9 +121,6 @@ def _tidy(db: Connection, conversation: Conversation, selection: Selection) -> N
             db, conversation, updated=updated, revision=conversation.revision + 1, title=title
         )
     else:
-        for table, column in (
-            ("sources", "conversation"),
-            ("told", "conversation"),
-            ("conversations", "number"),
-        ):
-            db.execute(f"DELETE FROM {table} WHERE {column} = ?", key)
+        db.execute("DELETE FROM conversations WHERE number = ?", key)
+        for table in ("sources", "stints", "told"):
+            db.execute(f"DELETE FROM {table} WHERE conversation = ?", key)

@@ -86,7 +86,7 @@ def _command_rows(event: Event, conversation: Conversation) -> Iterator[Row]:
     script = clean(event.text, LONGEST_MESSAGE)
     steps = shell.steps(script)
     project_steps = shell.project_steps(steps)
-    if shell.runs_clew(script) and not project_steps:
+    if shell.runs_clew(script) and not project_steps and not shell.changes_history(script):
         return
     for kind, path in shell.files_touched(steps):
         yield _row(

@@ -162,6 +162,10 @@ def is_probe(step: str) -> bool:
     return program(step) in ("curl", "dig", "nc", "ping", "wget") or ' -c "' in step or " -e '" in step
 
 
+def changes_history(script: str) -> bool:
+    return any(step in script for step in GIT_STEPS)
+
+
 def runs_clew(script: str) -> bool:
     return "clew " in script and any(program(step).endswith("clew") for step in steps(script))
 

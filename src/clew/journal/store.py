@@ -27,6 +27,8 @@ MIGRATIONS = (
         forked_from INTEGER NOT NULL DEFAULT 0,
         cleared_from INTEGER NOT NULL DEFAULT 0,
         continues INTEGER NOT NULL DEFAULT 0,
+        shown INTEGER NOT NULL DEFAULT 0,
+        after INTEGER NOT NULL DEFAULT 0,
         vault TEXT NOT NULL DEFAULT '',
         thread TEXT NOT NULL DEFAULT '',
         finished REAL NOT NULL DEFAULT 0,
@@ -59,6 +61,15 @@ MIGRATIONS = (
     ) STRICT;
     CREATE INDEX events_by_kind ON events (conversation, kind);
 
+    CREATE TABLE stints (
+        conversation INTEGER NOT NULL,
+        vault TEXT NOT NULL,
+        thread TEXT NOT NULL,
+        after INTEGER NOT NULL,
+        until INTEGER NOT NULL,
+        updated REAL NOT NULL
+    ) STRICT;
+
     CREATE TABLE sources (
         transcript TEXT PRIMARY KEY,
         harness TEXT NOT NULL,
@@ -76,6 +87,12 @@ MIGRATIONS = (
         since REAL NOT NULL,
         until REAL NOT NULL
     ) STRICT;
+
+    -- A forgotten conversation's events may come again, as copies in a fork.
+    CREATE TABLE forgotten_events (at REAL, digest INTEGER, PRIMARY KEY (at, digest)) STRICT, WITHOUT ROWID;
+    CREATE TRIGGER stay_forgotten BEFORE INSERT ON events
+    WHEN EXISTS (SELECT 1 FROM forgotten_events WHERE at = new.at AND digest = new.digest)
+    BEGIN SELECT raise(IGNORE); END;
 
     CREATE TABLE told (
         conversation INTEGER NOT NULL,

@@ -9,6 +9,8 @@ from typing import Literal, NamedTuple
 
 from clew import database, files, git, settings
 from clew.database import Connection
+from clew.errors import ClewError
+from clew.harnesses.events import Event
 from clew.journal.conversations import Conversation
 from clew.journal.rows import Row
 
@@ -55,8 +57,21 @@ def _hash(salt: str, text: str) -> str:
 
 
 def excluded_folders() -> list[str]:
-    folders: list[object] = settings.get("exclude", default=[])
-    return [os.path.realpath(os.path.expanduser(str(folder))) for folder in folders]
+    """Anything unclear is an error, and hooks then store nothing: a guess could let private work in."""
+    entries: list[object] = settings.get("exclude", default=[])
+    folders = [os.path.expandvars(os.path.expanduser(str(entry))) for entry in entries]
+    for entry, folder in zip(entries, folders, strict=True):
+        if not os.path.isabs(folder) or "*" in folder or "$" in folder:
+            advice = 'write each folder in full, such as "~/clients/acme", with no wildcard'
+            raise ClewError(f"{settings.config_path()}: cannot exclude {entry!r}; {advice}")
+    return [os.path.realpath(folder) for folder in folders]
+
+
+def outside(events: list[Event], folders: list[str]) -> list[Event]:
+    """Without the commands that ran in an excluded folder."""
+    if not folders:
+        return events
+    return [e for e in events if not (e.kind == "command" and e.body and is_excluded(e.body, folders))]
 
 
 def is_excluded(cwd: str, folders: list[str]) -> bool:

@@ -38,7 +38,10 @@ def as_command(
     """Run `command`, then the argument `verb`, with the other arguments as options and `positional` last."""
 
     def run(arguments: Mapping[str, Any], here: Here) -> Reply:
-        given = {name: value for name, value in arguments.items() if value not in (None, [], False)}
+        # Models fill in what they do not mean with empty values. Only an empty `with` says something.
+        given = {name: value for name, value in arguments.items() if value or (name, value) == ("with", "")}
+        if "replace" not in given:
+            given.pop("with", None)
         words = [*command, *([given.pop(verb)] if verb else [])]
         last = _each(given.pop(positional, []))
         for name, value in given.items():
@@ -133,9 +136,18 @@ TOOLS = (
         as_command("show", positional="hit"),
     ),
     Tool(
+        "record",
+        "Leave unfinished work in the repository for teammates. Sections are drafted; those given replace the draft.",
+        {"thread": TEXT, "title": TEXT}
+        | dict.fromkeys(("done", "remaining", "files", "decisions", "blockers"), TEXTS)
+        | {"check": FLAG, "close": FLAG},
+        (),
+        as_command("record", positional="thread"),
+    ),
+    Tool(
         "clew",
         'Run any other clew command; add "--help" to see its options. checkpoint, add, set, rm, next, task, '
-        "projects, groom, cat, links, history, timeline, recent, stash, agents, inbox, release and more.",
+        "projects, groom, cat, links, history, timeline, recent, stash and more.",
         {"args": TEXTS},
         ("args",),
         _any_command,

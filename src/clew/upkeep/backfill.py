@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterable
-from itertools import islice
 from typing import NamedTuple
 
 from clew import harnesses
@@ -68,9 +67,3 @@ def run(db: Connection, sources: list[Source], advance: Callable[[int], None]) -
 
 def _source(harness: Harness, transcript: str) -> Source:
     return Source(harness, transcript, os.path.getsize(transcript) if os.path.isfile(transcript) else 0)
-
-
-def folder_of(source: Source) -> str:
-    """Where the conversation ran, from the start of its transcript alone."""
-    folders = (batch.header.cwd for batch in islice(source.harness.read(source.transcript, {}), 2))
-    return next(filter(None, folders), "")

@@ -6,10 +6,12 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from clew import files, harnesses, index, text
+from clew.bridge import purge as bridge_purge
 from clew.errors import ClewError
 from clew.harnesses import jsonl
 from clew.here import Here
 from clew.journal import mishaps, purge
+from clew.upkeep import backfill
 from clew.vault import notes
 
 # Notes hold the start of a request or a command, not all of it.
@@ -25,26 +27,25 @@ class Forgotten(NamedTuple):
     transcripts: list[str]
 
 
-def forget(here: Here, selection: purge.Selection, dry_run: bool) -> Forgotten:
-    found = purge.find(here.journal, selection)
-    holding = _notes_holding(here, found.phrases)
+def forget(here: Here, selections: list[purge.Selection], dry_run: bool) -> Forgotten:
+    found = [purge.find(here.journal, selection) for selection in selections]
+    holding = _notes_holding(here, [phrase for each in found for phrase in each.phrases])
+    transcripts = {harnesses.file_of(path) for each in found for path in each.transcripts}
+    for selection in selections:
+        if selection.text:
+            # The journal never held most of what a transcript does, so any of them may have the text.
+            every = {harnesses.file_of(source.transcript) for source in backfill.everything()}
+            transcripts |= {path for path in every - transcripts if _holds(path, selection.text)}
+        if not dry_run:
+            purge.forget(here.journal, selection)
+            bridge_purge.forget(selection)
     if not dry_run:
-        purge.forget(here.journal, selection)
         index.erase()
         with suppress(FileNotFoundError):
             os.unlink(mishaps.path())
-    transcripts = {harnesses.file_of(path) for path in found.transcripts}
-    if selection.text:
-        # The journal never held most of what a transcript does, so any of them may have the text.
-        every = (path for name in harnesses.NAMES for path in harnesses.load(name).transcripts())
-        transcripts |= {
-            path for path in set(map(harnesses.file_of, every)) - transcripts if _holds(path, selection.text)
-        }
+    ids = [conversation.id for each in found for conversation in each.conversations]
     return Forgotten(
-        found.events,
-        [each.id for each in found.conversations],
-        holding,
-        sorted(filter(os.path.exists, transcripts)),
+        sum(each.events for each in found), ids, holding, sorted(filter(os.path.exists, transcripts))
     )
 
 

@@ -11,6 +11,7 @@ import apsw
 
 from clew import files, git, harnesses, text
 from clew.bridge import checkup
+from clew.brief import compose
 from clew.database import Connection
 from clew.errors import ClewError
 from clew.harnesses.protocol import Harness
@@ -38,8 +39,9 @@ def check(here: Here) -> list[Finding]:
     found, excluded = [], []
     try:
         excluded = unwanted.excluded_folders()
+        compose.budget()
     except (ClewError, OSError) as error:
-        found.append(Finding("problem", "settings", f"{error}. Hooks store nothing until that is mended."))
+        found.append(Finding("problem", "settings", f"{error}. Hooks will not work until that is mended."))
     fault = _journal_fault(here) if here.has_journal else ""
     if fault:
         found.append(Finding("problem", "journal", fault))

@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 from clew import files, git, harnesses
 from clew.errors import ClewError
 from clew.harnesses.protocol import Entry, Harness, OwnFile
-from clew.journal import unwanted
+from clew.journal import ingest, unwanted
 from clew.upkeep import backfill, entries, receipt
 from clew.upkeep.entries import Origin
 from clew.upkeep.receipt import Change, Hookup, Receipt
@@ -52,7 +52,7 @@ def readable(chosen: Sequence[Harness], only: git.Repo | None) -> list[tuple[bac
     excluded = unwanted.excluded_folders()
     found = []
     for source in backfill.everything(harness.NAME for harness in chosen):
-        cwd = backfill.folder_of(source)
+        cwd = ingest.folder_of(source.harness, source.transcript)
         repo = git.locate(cwd)
         if not (cwd and unwanted.is_excluded(cwd, excluded)) and (not only or repo.id == only.id):
             found.append((source, repo.id.removesuffix("/.git")))

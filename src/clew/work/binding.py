@@ -19,14 +19,15 @@ def attend(db: Connection, conversation: Conversation, call: Call, repo: git.Rep
     now, process = time.time(), processes.caller()
     is_end = call.moment == "end"
     changes: dict[str, object] = {"ended": now} if is_end else {"seen": now, "ended": 0}
-    if call.moment == "prompt":
-        changes["finished"] = 0  # it was done, and here is more to do
     if process:
         changes |= {"pid": process.pid, "pid_started": process.started, "own_process": not call.daemon}
     if not call.agent and not is_end:
         changes |= {"transcript": call.transcript or conversation.transcript}
-        if repo.root == conversation.root and repo.branch:
-            changes["branch"] = repo.branch
+        # A start says nothing of where the work was done, and the brief may have to point out the difference.
+        is_at_work = call.moment != "start" or not conversation.updated
+        if is_at_work and repo.id == conversation.repo:
+            changes["branch"] = repo.branch or conversation.branch
+            changes |= {"root": repo.root, "cwd": call.cwd} if repo.root != conversation.root else {}
     return conversations.update(db, conversation, **changes)
 
 
@@ -43,6 +44,12 @@ def begin(db: Connection, conversation: Conversation, call: Call) -> Conversatio
             if not other.ended:
                 conversations.update(db, other, ended=time.time())
     return conversation
+
+
+def origin_of_fork(db: Connection, conversation: Conversation, call: Call) -> str:
+    """For a fork whose transcript is not written yet: what its terminal showed, or was told to open."""
+    shown = [] if call.daemon else _sharing_process(db, conversation)
+    return max(shown, key=lambda other: other.seen).id if shown else call.forked_from
 
 
 def possible_predecessors(db: Connection, conversation: Conversation) -> list[Conversation]:

@@ -8,7 +8,8 @@ from clew import text
 from clew.brief import wording
 from clew.git import Repo
 from clew.journal import shell
-from clew.journal.evidence import Evidence, Failure
+from clew.journal.evidence import Evidence
+from clew.journal.failing import Failure
 from clew.records import checks, page
 from clew.records.paraphrases import Exact
 from clew.records.writing import Content
@@ -60,7 +61,7 @@ def outstanding(repo: Repo, work: Work, uncommitted: set[str]) -> dict[str, list
         if found and work.latest:
             remaining += found.todos[:MOST_DRAFTED]
             blockers += [_failure(failure, work.latest.root) for failure in found.failures[:3]]
-        loose = [f"`{path}`" for path, _ in _edits(found) if path in uncommitted]
+        loose = [page.code(path) for path, _ in _edits(found) if path in uncommitted]
         if loose and not remaining:
             remaining.append(f"Finish and commit the changes to {text.join_within(loose, 300)}")
     return {page.REMAINING: remaining, page.BLOCKERS: blockers}
@@ -73,10 +74,10 @@ def _edits(found: Evidence | None) -> list[tuple[str, list[str]]]:
 
 def _file(path: str, symbols: list[str], path_is_uncommitted: bool) -> str:
     names = ", ".join(name if name.startswith("(") else f"`{name}`" for name in symbols[:6])
-    return f"`{path}`{names and ' — '}{names}{' (not committed yet)' if path_is_uncommitted else ''}"
+    return f"{page.code(path)}{names and ' — '}{names}{' (not committed yet)' if path_is_uncommitted else ''}"
 
 
-def command_of(failure: Failure, root: str) -> str:
+def _command(failure: Failure, root: str) -> str:
     """A longer script may hold a file's contents, so only its commands are given."""
     script = wording.without_cd(failure.script, root).strip()
     if "\n" in script:
@@ -86,8 +87,8 @@ def command_of(failure: Failure, root: str) -> str:
 
 
 def _failure(failure: Failure, root: str) -> str:
-    said = f"Failing: `{command_of(failure, root)}` ({wording.outcome(failure)})"
-    return f"{said}: `{failure.lines[0].strip().replace('`', chr(39))}`" if failure.lines else said
+    said = f"Failing: {page.code(_command(failure, root))} ({wording.outcome(failure)})"
+    return f"{said}: {page.code(failure.lines[0].strip())}" if failure.lines else said
 
 
 def _done(work: Work, found: Evidence | None) -> Iterator[str]:

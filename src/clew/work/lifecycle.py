@@ -1,11 +1,10 @@
 """Starting, resuming and ending work, named or not."""
 
-import time
 from typing import NamedTuple
 
 from clew.errors import ClewError
 from clew.here import Here
-from clew.journal import conversations
+from clew.journal import conversations, stints
 from clew.journal.conversations import Conversation
 from clew.stash import tombstone
 from clew.vault import bookmark, catalog, distill, lifecycle, sessions
@@ -33,9 +32,11 @@ def start(
     adopted = finding.by_name(here, adopting).latest if adopting else here.conversation
     session = lifecycle.create(here.vault, thread, goal, here.repo, project)
     if adopted:
-        for conversation in conversations.lineage(here.journal, adopted):
-            if conversation is adopted or not conversation.thread:
-                _bind(here, conversation, session.thread)
+        taken_over = (
+            [] if adopted.thread or adopted.finished else conversations.lineage(here.journal, adopted)[1:]
+        )
+        for conversation in (adopted, *(each for each in taken_over if not each.thread)):
+            bind(here, conversation, session.thread)
     return saving.save(here, session.thread, Changes(next=first_step), saving.Review())
 
 
@@ -44,9 +45,7 @@ def resume(here: Here, name: str) -> Resumed:
     members = work.conversations
     if work.note:
         session = work.note.session
-        members = (
-            conversations.of_session(here.journal, here.vault.id, session.thread) if here.has_journal else []
-        )
+        members = units.members(here, session.thread)
         if work.note.finished and not work.is_evidence_newer and session.status != "done":
             lifecycle.save(here.vault, session.thread, Changes(), "done")
             return Resumed(units.of_session(here, session.thread), True, [])
@@ -54,9 +53,9 @@ def resume(here: Here, name: str) -> Resumed:
             lifecycle.save(here.vault, session.thread, Changes(), "active")
             work = work._replace(note=work.note._replace(session=session._replace(status="active")))
         if mine:
-            _bind(here, mine, session.thread)
+            bind(here, mine, session.thread)
     elif mine and work.latest and work.latest.number != mine.number:
-        conversations.update(here.journal, mine, continues=work.latest.number, vault="", thread="")
+        stints.bind(here.journal, mine, "", "", continues=work.latest.number)
     holders = [each for each in members if each.is_live and not (mine and each.number == mine.number)]
     return Resumed(work, False, holders)
 
@@ -67,15 +66,12 @@ def leave(here: Here) -> str:
         raise ClewError(
             "cannot tell which conversation this is; run it from the agent that inherited the session"
         )
-    conversations.update(here.journal, mine, vault="", thread="", continues=0)
+    conversations.update(here.journal, mine, vault="", thread="", continues=0, shown=0)
     return mine.thread
 
 
 def save(here: Here, name: str | None, changes: Changes, review: saving.Review) -> Session:
-    thread = catalog.session(here.vault, here.thread(name)).thread
-    if here.conversation and not here.conversation.thread:
-        _bind(here, here.conversation, thread)
-    return saving.save(here, thread, changes, review)
+    return saving.save(here, catalog.session(here.vault, here.thread(name)).thread, changes, review)
 
 
 def end(here: Here, name: str | None, changes: Changes, review: saving.Review, status: str) -> Ended:
@@ -85,6 +81,8 @@ def end(here: Here, name: str | None, changes: Changes, review: saving.Review, s
     if bookmark.is_finished(next_step, note.open if changes.open is None else changes.open):
         status = "done"
     session = saving.save(here, note.session.thread, changes, review, status)
+    if status == "done":
+        stints.finish(here.journal, units.members(here, session.thread))
     tombstone.record_outcome(here.repo, here.vault.id, session.thread, status)
     return Ended(session, distill.undistilled(sessions.read(here.vault, session.thread)))
 
@@ -98,19 +96,10 @@ def unnamed(here: Here, name: str | None) -> Conversation | None:
 
 
 def finish_unnamed(here: Here, conversation: Conversation) -> None:
-    for each in conversations.lineage(here.journal, conversation):
-        conversations.update(here.journal, each, finished=time.time())
+    stints.finish(here.journal, conversations.lineage(here.journal, conversation))
 
 
-def _bind(here: Here, conversation: Conversation, thread: str) -> None:
-    is_other_work = conversation.thread not in ("", thread)
-    bound = conversations.update(
-        here.journal,
-        conversation,
-        vault=here.vault.id,
-        thread=thread,
-        finished=0,
-        continues=0 if is_other_work else conversation.continues,
-    )
+def bind(here: Here, conversation: Conversation, thread: str) -> None:
+    bound = stints.bind(here.journal, conversation, here.vault.id, thread)
     if here.conversation and here.conversation.number == bound.number:
         here.conversation = bound

@@ -4,17 +4,18 @@ import os
 import time
 from typing import NamedTuple
 
-from clew import database
+from clew import database, text
 from clew.harnesses.protocol import Call, Harness
 from clew.here import Here
 from clew.journal import conversations, unwanted
 from clew.journal.conversations import Conversation
-from clew.work import binding
+from clew.work import binding, peers
 
 # Reading stops after this long. What was read is kept, and the next hook goes on from there.
 READING_SECONDS = 0.5
 QUICKLY_READ_BYTES = 25 << 20
-BEHIND = "\nThe latest part of this conversation is not read yet; `clew brief` has it."
+BRIEFING_MOMENTS = ("start", "prompt", "after_tool")
+BEHIND = "The latest part of this conversation is not read yet; `clew brief` has it."
 
 
 class Answer(NamedTuple):
@@ -29,7 +30,7 @@ def handle(harness: Harness, call: Call, here: Here) -> Answer:
     is_read_whole = _read_evidence(harness, call, here, conversation)
     conversation = conversations.get(here.journal, conversation.number) or conversation
     if call.moment == "start":
-        conversation = _start(call, here, conversation)
+        conversation = _start(harness, call, here, conversation)
     if call.moment == "compacted" or _has_compacted_quietly(harness, call, here, conversation):
         conversation = conversations.update(here.journal, conversation, owed_brief="compact")
     here.conversation = conversation
@@ -39,14 +40,16 @@ def handle(harness: Harness, call: Call, here: Here) -> Answer:
 
         tombstone.record_outcome(here.repo, conversation.vault, conversation.thread, "ended")
 
-    told = []
-    if call.hears and call.moment in ("start", "prompt", "after_tool") and not call.agent:
-        told.append(_owed_brief(here, conversation, "" if is_read_whole else BEHIND))
+    news, denial = peers.at_hook(here, conversation, call)
+    told = [news]
     if call.hears and call.moment in ("prompt", "after_tool") and not conversation.headless:
         from clew.work import nudges
 
         told += nudges.due(here, conversation, call)
-    return Answer("\n".join(filter(None, told)))
+    if conversation.owed_brief and call.hears and call.moment in BRIEFING_MOMENTS and not call.agent:
+        told += [] if is_read_whole else [BEHIND]
+        told.insert(0, _owed_brief(here, conversation, sum(text.size(words) + 1 for words in told)))
+    return Answer("\n".join(filter(None, told)), denial)
 
 
 def without_stores(call: Call) -> Answer:
@@ -57,6 +60,14 @@ def without_stores(call: Call) -> Answer:
 
     fits_in_time = os.path.getsize(call.transcript) < QUICKLY_READ_BYTES
     return Answer(compose.of_transcript(call.transcript, compose.DEFAULT_BUDGET) if fits_in_time else "")
+
+
+def switch() -> str:
+    """The variable CLEW, as "on", "off" or neither."""
+    value = os.environ.get("CLEW", "").strip().lower()
+    return (
+        "off" if value in ("off", "0", "false", "no") else "on" if value in ("on", "1", "true", "yes") else ""
+    )
 
 
 def switched_off(call: Call, here: Here) -> None:
@@ -73,10 +84,11 @@ def _register(harness: Harness, call: Call, here: Here) -> Conversation | None:
     with database.transaction(db):
         if call.moment == "start":
             unwanted.unpause(db, call.conversation, time.time())
-        headless = call.headless and os.environ.get("CLEW") != "on"
+        headless = call.headless and switch() != "on"
         conversation = conversations.ensure(db, harness.NAME, call.conversation, call.cwd, headless)
-        if call.moment == "start" and conversation.headless != headless:
-            conversation = conversations.update(db, conversation, headless=headless)
+        # Work that a person has attended stays theirs, even if a script resumes it.
+        if call.moment == "start" and conversation.headless and not headless:
+            conversation = conversations.update(db, conversation, headless=False)
         return binding.attend(db, conversation, call, here.repo)
 
 
@@ -97,9 +109,14 @@ def _read_evidence(harness: Harness, call: Call, here: Here, conversation: Conve
     return is_whole
 
 
-def _start(call: Call, here: Here, conversation: Conversation) -> Conversation:
+def _start(harness: Harness, call: Call, here: Here, conversation: Conversation) -> Conversation:
+    from clew.journal import ingest
     from clew.work import units
 
+    is_bare_fork = call.source == "fork" and not conversation.updated
+    if is_bare_fork and (origin := binding.origin_of_fork(here.journal, conversation, call)):
+        ingest.inherit(here.journal, harness, conversation, origin, time.time(), unwanted.excluded_folders())
+        conversation = conversations.get(here.journal, conversation.number) or conversation
     conversation = binding.begin(here.journal, conversation, call)
     if call.source == "clear" and units.is_set_aside(here, conversation):
         conversation = conversations.update(here.journal, conversation, vault="", thread="")
@@ -122,11 +139,12 @@ def _has_compacted_quietly(harness: Harness, call: Call, here: Here, conversatio
     return is_new and call.moment != "start"
 
 
-def _owed_brief(here: Here, conversation: Conversation, notice: str) -> str:
-    if not conversation.owed_brief:
-        return ""
+def _owed_brief(here: Here, conversation: Conversation, bytes_taken: int) -> str:
     from clew.brief import compose, starting
 
-    brief = starting.brief(here, conversation, conversation.owed_brief, compose.budget() - len(notice))
+    if conversation.owed_brief == "fork" and not conversation.updated:
+        return ""  # its history comes with its transcript
+    room = max(compose.budget() - bytes_taken, compose.BUDGETS[0])
+    brief = starting.brief(here, conversation, conversation.owed_brief, room)
     conversations.update(here.journal, conversation, owed_brief="")
-    return brief + notice
+    return brief

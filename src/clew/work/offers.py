@@ -60,7 +60,7 @@ def _recent_and_live(
     if not here.has_journal:
         return [], []
     own = asking.number if asking else 0
-    where = "repo = ? AND max(updated, seen) > ? AND NOT headless AND NOT finished AND number != ?"
+    where = "repo = ? AND max(updated, seen) > ? AND NOT headless AND NOT (finished AND thread = '') AND number != ?"
     recent = [
         c for c in conversations.select(here.journal, where, here.repo.id, since, own) if here.may_see(c)
     ]
@@ -77,7 +77,7 @@ def _is_here(conversation: Conversation, repo: git.Repo) -> bool:
 
 
 def _is_unfinished(work: Work, uncommitted: dict[str, set[str]]) -> bool:
-    if work.note and work.note.session.status == "done":
+    if work.note and work.note.session.status == "done" and not work.is_evidence_newer:
         return False
     if work.note and work.note.next and not work.note.finished:
         return True
@@ -110,12 +110,7 @@ def _saved_here(here: Here, since: float, held: set[str]) -> Iterator[catalog.Se
         rows = (row for row in overview.git if units.is_row_for(row, here.repo))
         if any(units.branch_of(row) == here.repo.branch for row in rows):
             note = sessions.read(here.vault, overview.session.thread)
-            members = (
-                conversations.of_session(here.journal, here.vault.id, note.session.thread)
-                if here.has_journal
-                else []
-            )
-            latest = members[0] if members else None
+            latest = next(iter(units.members(here, note.session.thread)), None)
             # Where this machine has the evidence, that says which worktree it is, and whether anyone watched.
             if (
                 latest
@@ -123,5 +118,9 @@ def _saved_here(here: Here, since: float, held: set[str]) -> Iterator[catalog.Se
                 and latest.updated >= note.session.updated
             ):
                 continue
-            if not note.finished and (note.next or note.evidence):
+            if (
+                not note.finished
+                and (note.next or note.evidence)
+                and not units.is_of_namesake(note, here.repo)
+            ):
                 yield overview.session

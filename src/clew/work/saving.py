@@ -37,6 +37,7 @@ def save(here: Here, thread: str, changes: Changes, review: Review, status: str 
                 pr=review.pr or ("" if known and known.pr else found), state=review.state
             ),
         )
+        fields["remote"] = here.repo.remote or None
         if head := git.glance(here.repo.root, "rev-parse", "--short=12", "HEAD"):
             fields["commit"] = head.strip()  # what a later brief measures change from
     # Where this machine has seen less than the note, it leaves the note's evidence alone.

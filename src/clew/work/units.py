@@ -59,11 +59,19 @@ class Work(NamedTuple):
         )
 
     def row_for(self, repo: git.Repo) -> "GitRow | None":
-        return next((row for row in self.note.git if is_row_for(row, repo)), None) if self.note else None
+        if not self.note or is_of_namesake(self.note, repo):
+            return None
+        return next((row for row in self.note.git if is_row_for(row, repo)), None)
 
 
 def is_row_for(row: "GitRow", repo: git.Repo) -> bool:
     return row.repo.strip("[]`").rpartition("/")[2].lower() == repo.name.lower()
+
+
+def is_of_namesake(note: "Note", repo: git.Repo) -> bool:
+    """A row has only the repository's name, which another owner's may share."""
+    remote = note.fields.get("remote", "")
+    return bool(repo.remote) and remote != repo.remote and remote.rpartition("/")[2] == repo.name
 
 
 def branch_of(row: "GitRow") -> str:
@@ -72,24 +80,29 @@ def branch_of(row: "GitRow") -> str:
 
 def of_conversation(here: Here, conversation: Conversation) -> Work:
     """Its own history and, if it has a session, what the session's other conversations left."""
-    members = conversations.lineage(here.journal, conversation)
+    history = conversations.lineage(here.journal, conversation)
+    # With only a "go on" to its name so far, it is doing what its brief showed it.
+    shown = conversations.get(here.journal, conversation.shown)
+    if shown and not evidence.is_substantial(evidence.first_request(here.journal, conversation)):
+        history += [] if evidence.count_since(here.journal, conversation, 0, ("edit",)) else [shown]
     note = _note(here, conversation.thread) if conversation.vault == here.vault.id else None
     if note:
         # A live one is another terminal's work in progress.
-        fellows = conversations.of_session(here.journal, conversation.vault, conversation.thread)
-        members += [fellow for fellow in fellows if not fellow.is_live]
-    return _work(here, note, members)
+        history += [fellow for fellow in members(here, conversation.thread) if not fellow.is_live]
+    return _work(here, note, history)
 
 
 def of_session(here: Here, thread: str) -> Work:
     from clew.vault import sessions
 
     note = sessions.read(here.vault, thread)
-    members = (
-        conversations.of_session(here.journal, here.vault.id, note.session.thread) if here.has_journal else []
-    )
-    latest = [caller.refreshed(here.journal, member) for member in members[:MOST_CONVERSATIONS]]
-    return _work(here, note, latest + members[MOST_CONVERSATIONS:])
+    for member in members(here, note.session.thread)[:MOST_CONVERSATIONS]:
+        caller.refreshed(here.journal, member)
+    return _work(here, note, members(here, note.session.thread))
+
+
+def members(here: Here, thread: str) -> list[Conversation]:
+    return conversations.of_session(here.journal, here.vault.id, thread) if here.has_journal else []
 
 
 def is_set_aside(here: Here, conversation: Conversation) -> bool:
@@ -114,10 +127,10 @@ def _note(here: Here, thread: str) -> "Note | None":
     return sessions.read(here.vault, thread) if catalog.find_session(here.vault, thread) else None
 
 
-def _work(here: Here, note: "Note | None", members: list[Conversation]) -> Work:
+def _work(here: Here, note: "Note | None", history: list[Conversation]) -> Work:
     told = [
         member
-        for member in {m.number: m for m in members}.values()
+        for member in {(m.number, m.after): m for m in history}.values()
         if member.updated and here.may_see(member)
     ]
     # Paths are relative to a repository, so one brief keeps to one: this one, if the work touched it.

@@ -1,0 +1,88 @@
+"""Which piece of work a conversation's evidence belongs to.
+
+One conversation may finish a session and go on to another. Its evidence is then cut in two, and the earlier
+part stays with the earlier session as a stint.
+"""
+
+import time
+
+from clew import database
+from clew.database import Connection
+from clew.journal import conversations, evidence
+from clew.journal.conversations import Conversation
+
+# With more files than this edited, and most of them new, it has not taken up the work that it was shown.
+UNRELATED_EDITS = 8
+
+
+def bind(
+    db: Connection, conversation: Conversation, vault: str, thread: str, continues: int = 0
+) -> Conversation:
+    """Unnamed work is adopted as it is. Work for another session stays there."""
+    with database.transaction(db):
+        if conversation.finished and not (thread and thread == conversation.thread):
+            conversation = _cut(db, conversation, _before_request(db, conversation, conversation.finished))
+        elif conversation.thread and (conversation.vault, conversation.thread) != (vault, thread):
+            conversation = _cut(db, conversation, _start_of_turn(db, conversation))
+        return conversations.update(
+            db,
+            conversation,
+            vault=vault,
+            thread=thread,
+            finished=0,
+            continues=continues or conversation.continues,
+        )
+
+
+def finish(db: Connection, members: list[Conversation]) -> None:
+    for member in members:
+        if not member.until:
+            conversations.update(db, member, finished=time.time())
+
+
+def review(db: Connection, conversation: Conversation) -> None:
+    """Follow what new evidence shows, since the agent may never say so."""
+    if conversation.finished and _has_gone_on(db, conversation):
+        _cut(db, conversation, _before_request(db, conversation, conversation.finished))
+    elif conversation.shown and (shown := conversations.get(db, conversation.shown)):
+        edited = set(evidence.files_touched(db, conversation, "edit"))
+        if edited and 2 * len(edited.intersection(evidence.files_touched(db, shown, "edit"))) >= len(edited):
+            conversations.update(db, conversation, continues=conversation.continues or shown.number, shown=0)
+        elif len(edited) > UNRELATED_EDITS:
+            conversations.update(db, conversation, shown=0)
+
+
+def _has_gone_on(db: Connection, conversation: Conversation) -> bool:
+    """To other work: a word of thanks is none."""
+    query = "SELECT text FROM events WHERE conversation = ? AND kind = 'request' AND at > ?"
+    requests = [words for (words,) in db.execute(query, (conversation.number, conversation.finished))]
+    edits = requests and evidence.count_since(db, conversation, conversation.finished, ("edit",))
+    return bool(edits) or any(map(evidence.is_substantial, requests))
+
+
+def _last_event(db: Connection) -> int:
+    return db.execute("SELECT max(number) FROM events").get or 0
+
+
+def _before_request(db: Connection, conversation: Conversation, moment: float) -> int:
+    query = "SELECT min(number) - 1 FROM events WHERE conversation = ? AND kind = 'request' AND at > ?"
+    return db.execute(query, (conversation.number, moment)).get or _last_event(db)
+
+
+def _start_of_turn(db: Connection, conversation: Conversation) -> int:
+    """The request to switch belongs to the new work, unless the old was edited after it."""
+    query = "SELECT coalesce(max(number), 0) FROM events WHERE conversation = ? AND kind = ?"
+    request, edit = (db.execute(query, (conversation.number, kind)).get for kind in ("request", "edit"))
+    return int(request) - 1 if request > max(edit, conversation.after) else _last_event(db)
+
+
+def _cut(db: Connection, conversation: Conversation, last: int) -> Conversation:
+    if conversation.thread:
+        db.execute(
+            "INSERT INTO stints SELECT ?1, ?2, ?3, ?4, ?5, max(at) FROM events "
+            "WHERE conversation = ?1 AND number > ?4 AND number <= ?5 HAVING count(*)",
+            (conversation.number, conversation.vault, conversation.thread, conversation.after, last),
+        )
+    return conversations.update(
+        db, conversation, after=last, vault="", thread="", finished=0, continues=0, shown=0
+    )
