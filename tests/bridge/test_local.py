@@ -40,3 +40,8 @@ def test_a_hook_loads_no_driver_without_a_team(agent, home, repo):
     one.env = {"PYTHONPATH": str(home.path / "lib")}
     home.clew("share", "heard", cwd=repo)
     assert "heard" in prompt(one)
+
+
+def test_doctor_has_nothing_to_say_of_a_sound_bridge(agent, home):
+    agent()
+    assert "bridge:" not in home.clew("doctor", code=None).stdout

@@ -87,6 +87,7 @@ def test_hooks_go_back_to_a_server_that_has_returned(team, server, agent, home, 
         server.start()
     home.clew("share", "back again", cwd=repo)
     assert "back again" in prompt(one)
+    assert "calls to the team's server take" in home.clew("doctor", code=None).stdout
 
 
 @pytest.mark.parametrize(

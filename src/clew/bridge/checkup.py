@@ -57,11 +57,10 @@ def _server(here: Here, vault_id: str) -> Iterator[Verdict]:
 
 
 def _file(path: str) -> Iterator[Verdict]:
+    if not os.path.exists(path):
+        return
     try:
-        is_sound = (
-            not os.path.exists(path)
-            or database.connect(path, store.MIGRATIONS).pragma("quick_check(1)") == "ok"
-        )
+        is_sound = database.connect(path, store.MIGRATIONS).execute("PRAGMA quick_check(1)").get == "ok"
     except apsw.Error:
         is_sound = False
     if not is_sound:

@@ -54,5 +54,5 @@ def _shared(words: Wording, store: Store, me: Agent) -> Iterator[Item]:
         is_told_otherwise = me.started and messages.is_due(message, me)
         if not is_told_otherwise and message.author != me.id and message.topic != closing_topic(me.thread):
             said = words.message(message, me)
-            yield Item(SHARED, message.id, text.shorten(said, 130), 38 + 7 * number)
-            yield Item(SHARED, message.id, text.shorten(said, 400), 60 + 7 * number)
+            yield Item(SHARED, message.topic, text.shorten(said, 130), 38 + 7 * number)
+            yield Item(SHARED, message.topic, text.shorten(said, 400), 60 + 7 * number)
