@@ -1,6 +1,7 @@
 """What is peculiar to Gemini CLI, Copilot CLI, OpenCode and pi, in the real clients."""
 
 import json
+import sys
 
 import pytest
 
@@ -8,6 +9,7 @@ from tests.clients.drivers.common import ALL, only
 from tests.clients.rig.steps import Call, Say
 from tests.clients.work import Work
 from tests.harnesses.journal import column, stored
+from tests.scratch import CLEW
 
 pytestmark = pytest.mark.clients
 
@@ -71,16 +73,43 @@ def test_a_note_is_checked_after_an_edit_and_that_is_no_evidence(client, home, r
     assert "Nowhere" not in brief(client)
 
 
-@only(*ALL)
-def test_a_client_works_on_once_clew_is_uninstalled(bare_client, work, home, repo):
+def set_up_then_uninstalled(home):
+    """The path at which the hooks expect clew."""
     link = home.path / "bin/clew"
     link.parent.mkdir()
-    link.symlink_to(home.run("sh", "-c", "command -v clew").stdout.strip())
-    home.run(link, "setup", "--yes", cwd=repo, env={"PATH": f"{link.parent}:{home.env['PATH']}"})
+    link.symlink_to(CLEW)
+    home.run(link, "setup", "--yes", env={"PATH": f"{link.parent}:{home.env['PATH']}"})
     link.unlink()
+    return link
+
+
+@only(*ALL)
+def test_a_client_works_on_once_clew_is_uninstalled(bare_client, work, home, repo):
+    set_up_then_uninstalled(home)
     work.do(bare_client)
     assert (repo / work.file).read_text() == "DIGITS = 2\n"
     assert stored(home, "request") == []
+
+
+# Stands in for the bridge, which decides when to deny. The harness's module is the real one.
+DENYING = f"""#!{sys.executable}
+import json, sys
+from clew import harnesses
+verb, name, event = (*sys.argv[1:], "", "")[:3]
+harness = harnesses.load(name)
+call = harness.parse_hook(event, json.load(sys.stdin))
+if call and call.moment == "before_tool" and call.edits[0].endswith("refunds.py"):
+    print(json.dumps(harness.answer(call, "", "Locked by a peer")))
+"""
+
+
+@only(*ALL)
+def test_a_denial_stops_that_edit_alone_and_the_model_hears_why(bare_client, work, home, repo):
+    home.write(set_up_then_uninstalled(home), DENYING).chmod(0o755)
+    turn = bare_client.run(work.request, *work.steps(bare_client), bare_client.write("other.py", "x = 1\n"))
+    assert (repo / work.file).read_text() == "DIGITS = 3\n"
+    assert (repo / "other.py").exists()
+    assert "Locked by a peer" in turn.requests[-1].text
 
 
 SUBAGENTS = {
