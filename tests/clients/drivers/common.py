@@ -20,6 +20,7 @@ class Summarising(Client):
 
     interactive_arguments = ()
     clear_command = "/clear"
+    ready_after_clear = ""
 
     def script(self, prompt, steps):
         def claims(request):
@@ -38,6 +39,10 @@ class UnhurriedTerminal(Terminal):
         # These clients take a key that comes hard on the heels of a paste for a part of it.
         time.sleep(0.8)
         super().press(*keys)
+
+    def clear(self):
+        super().clear()
+        self.wait_to_show(self.client.ready_after_clear)
 
     def enter(self, line):
         super().enter(self.client.clear_command if line == "/clear" else line)

@@ -6,6 +6,7 @@ class Copilot(Summarising):
     name = harness = program = "copilot"
     history_glob = ".copilot/session-state/*/events.jsonl"
     ready = "? help"
+    ready_after_clear = "1 server connected"  # it restarts its MCP servers
     interactive_arguments = ("--allow-all",)
 
     def configure(self):
