@@ -11,6 +11,7 @@ from clew.journal.conversations import Conversation
 from clew.stash import shelf
 from clew.vault import catalog, picker, triage
 from clew.vault.scope import Scope
+from clew.work.peers import closing_topic
 from clew.work.units import Work
 
 STASHES = Section(74, "Stashes waiting for `clew stash pop`: ", "", is_surrounding=True)
@@ -30,35 +31,40 @@ def gather(
 ) -> tuple[list[Item], list[str]]:
     """The items, and the directions that go with them."""
     scope = Scope(here.vault, here.repo, here.cwd)
-    items = [*peers.items(here, conversation), *tracking.findings(scope), *_other_work(here, others)]
-    directions = []
+    # The summary that was shared when this work was parked says less than the brief does.
+    shared = [
+        item for item in peers.items(here, conversation) if not work or item.slot != closing_topic(work.name)
+    ]
+    items = [*shared, *tracking.findings(scope), *_other_work(here, others)]
     if waiting := shelf.waiting(here.repo):
         items.append(Item(STASHES, 0, text.join_within(waiting[::-1], 150), 40))
-    if with_picker:
-        choices = here.picker
-        shown = [choice for choice in choices.choices if not work or choice.session.thread != work.name]
-        for count in range(1, len(shown) + 1):
-            fewer = choices._replace(choices=shown[:count], more=choices.more + len(shown) - count)
-            items.append(
-                Item(
-                    PICKER, "picker", f"Sessions — {picker.line(fewer)}", 50 + 3 * count if count > 1 else 41
-                )
-            )
-        if shown:
-            directions.append(text.shorten(picker.directive(here.registry), LONGEST_DIRECTIVE))
-        told = [*others, *(work.conversations if work else ()), *([conversation] if conversation else ())]
-        items += tracking.latest(here, scope, {work.name if work else "", *(each.short_id for each in told)})
-        tasks = catalog.tasks(here.vault)
-        items += [*tracking.milestones(here, scope, tasks), *tracking.gates(scope, tasks)]
-        if due := triage.counts(here.registry, here.vault, choices.sessions, tasks):
-            items.append(Item(GROOMING, "due", f"Due for `clew groom`: {due}", 80))
-    return items, directions
+    if not with_picker:
+        return items, []
+
+    told = [*others, *(work.conversations if work else ()), *([conversation] if conversation else ())]
+    names = {work.name if work else "", *(each.short_id for each in told)}
+    topics = {item.slot for item in shared}
+    items += tracking.latest(here, scope, lambda name: name in names or closing_topic(name) in topics)
+    tasks = catalog.tasks(here.vault)
+    items += [*tracking.milestones(here, scope, tasks), *tracking.gates(scope, tasks)]
+    if due := triage.counts(here.registry, here.vault, here.picker.sessions, tasks):
+        items.append(Item(GROOMING, "due", f"Due for `clew groom`: {due}", 80))
+    choices = list(_picker(here.picker, work))
+    directions = [text.shorten(picker.directive(here.registry), LONGEST_DIRECTIVE)] if choices else []
+    return items + choices, directions
+
+
+def _picker(choices: picker.Picker, work: Work | None) -> Iterator[Item]:
+    shown = [choice for choice in choices.choices if not work or choice.session.thread != work.name]
+    for count in range(1, len(shown) + 1):
+        fewer = choices._replace(choices=shown[:count], more=choices.more + len(shown) - count)
+        rank = 50 + 3 * count if count > 1 else 41
+        yield Item(PICKER, "picker", f"Sessions — {picker.line(fewer)}", rank)
 
 
 def _other_work(here: Here, others: list[Conversation]) -> Iterator[Item]:
     for number, other in enumerate(others):
         where = ", ".join(filter(None, (other.branch, text.ago(other.updated))))
         about = text.shorten(other.title or evidence.first_request(here.journal, other), 70)
-        yield Item(
-            OTHER_WORK, number, f"{other.short_id} ({where}): {about}", 48 + 8 * number if number else 40.5
-        )
+        rank = 48 + 8 * number if number else 40.5
+        yield Item(OTHER_WORK, number, f"{other.short_id} ({where}): {about}", rank)

@@ -5,7 +5,7 @@ Most vaults lack most of these, so each is imported only where there is one.
 
 import os
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 
 from clew import text
@@ -23,7 +23,7 @@ from clew.vault.sessions import Note
 FINDINGS = lines(72, "Open findings", is_surrounding=True)
 LATEST = lines(82, "Recent sessions", is_surrounding=True)
 GOALS = Section(84, "Milestones: ", "; ", is_surrounding=True)
-GATES = Section(86, "Gates approaching: ", "; ", is_surrounding=True)
+GATES = Section(86, "Gates near: ", "; ", is_surrounding=True)
 
 SHOWN_SESSIONS = 3
 MOST_LISTED = 30
@@ -53,7 +53,14 @@ def milestones(here: Here, scope: Scope, tasks: list[Task]) -> Iterator[Item]:
     from clew.vault.milestones import active
 
     for number, progress in enumerate(active(scope, here.picker.sessions, tasks)[:MOST_LISTED]):
-        yield Item(GOALS, number, progress.line, _rank(number, 42.5, 64))
+        if progress.total:
+            yield Item(
+                GOALS,
+                number,
+                f"{progress.milestone.name} ({progress.done}/{progress.total})",
+                _rank(number, 42.5, 64),
+            )
+        yield Item(GOALS, number, progress.line, _rank(number, 43.5, 65))
 
 
 def gates(scope: Scope, tasks: list[Task]) -> Iterator[Item]:
@@ -66,12 +73,12 @@ def gates(scope: Scope, tasks: list[Task]) -> Iterator[Item]:
             yield Item(GATES, number, gate.line(length), _rank(number, 43, 65) + extra)
 
 
-def latest(here: Here, scope: Scope, told: Collection[str]) -> Iterator[Item]:
-    """`told` has the threads and short ids of the work that the brief speaks of elsewhere."""
+def latest(here: Here, scope: Scope, is_told: Callable[[str], bool]) -> Iterator[Item]:
+    """`is_told` says of a thread or a short id whether the brief speaks of that work elsewhere."""
     untold = (
         piece
         for piece in _candidates(here, scope)
-        if piece.name not in told and not any(each.short_id in told for each in piece.conversations)
+        if not is_told(piece.name) and not any(is_told(each.short_id) for each in piece.conversations)
     )
     shown = list(islice((piece for piece in untold if _is_worth_a_line(here, piece)), SHOWN_SESSIONS))
     named = [piece.session for piece in shown if piece.session]
