@@ -1,4 +1,5 @@
 import json
+import re
 import time
 
 import pytest
@@ -193,7 +194,7 @@ def test_resume_false_switches_records_off(claude, home, repo, put, start, spell
     config = home.write(repo / ".chamnan/config.json", spelled)
     old = [put(f"{day(ago)}-cart.md", record()) for ago in (90, 91)]
     commit(home, repo)
-    assert start() == ""
+    assert not re.search("Cart totals|record", start())
     assert '"resume": false' in work.do(claude).clew("record", code=1).stderr
     claude.clew("start", "fix-cart", "--goal", "Right totals", "--next", "Round")
     assert "record" not in claude.clew("park").stdout

@@ -267,3 +267,50 @@ def test_a_branch_that_sounds_like_a_secret_is_no_secret(claude, home, repo):
     claude.clew("record", "--check")
     assert home.json("record", "--list", cwd=repo)[0]["branch"] == "fix-->auth-token"
     assert "Record of" not in claude.start("compact")
+
+
+@pytest.mark.parametrize("title", ["Cart totals", "Two  spaces", "Blockers", "Learn C #"])
+def test_with_no_session_the_same_title_is_the_same_record(home, repo, title):
+    for step in ("First this", "Then that"):
+        home.clew("record", "--title", title, "--remaining", step, cwd=repo)
+    assert section(text_of(repo), "Remaining") == "- Then that"
+
+
+def test_a_terminal_is_told_which_conversations_it_could_mean(claude, home, repo):
+    work.do(claude).stop()
+    assert claude.id[-8:] in home.clew("record", cwd=repo, code=2).stderr
+
+
+def test_work_in_another_worktree_is_outstanding_by_that_worktrees_files(home, terminal, repo):
+    home.git(repo, "worktree", "add", "-q", "../side")
+    agent = Claude(terminal(), home.path / "side")
+    agent.start()
+    agent.edit("src/cart.py")
+    agent.stop()
+    home.clew("record", agent.id, cwd=repo)
+    assert "`src/cart.py`" in section(text_of(repo), "Remaining")
+
+
+def test_backticks_in_a_name_or_a_command_stay_exact(claude, repo):
+    claude.edit("a`b.py")
+    claude.shell("make DAY=`date +%F`", "error: no rule for `all`", code=2)
+    claude.clew("record")
+    for span in ("`` a`b.py ``", "`` make DAY=`date +%F` ``", "`` error: no rule for `all` ``"):
+        assert span in text_of(repo)
+
+
+def test_it_says_whether_a_commit_would_share_the_record(home, repo):
+    def written(title, folder=repo):
+        return home.clew("record", "--title", title, "--remaining", REMAINING, cwd=folder).stdout
+
+    assert "Commit it" in written("Plain")
+    home.write(repo / ".gitignore", ".*\n")
+    assert "Git ignores it" in written("Hidden")
+    assert "teammates" not in written("Outside git", home.path)
+
+
+def test_state_is_not_overwritten_with_the_name_of_a_file(home, repo):
+    home.write(repo / "notes.md", "# State\n")
+    state = home.write(repo / ".chamnan/STATE.md", "Kept\n")
+    assert "--state - < notes.md" in home.clew("record", "--state", "notes.md", cwd=repo, code=2).stderr
+    assert state.read_text() == "Kept\n"

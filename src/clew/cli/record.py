@@ -1,21 +1,21 @@
 """`clew record`."""
 
 import os
+import shlex
 import sys
 from argparse import ArgumentParser, Namespace
 
 from clew import files, text
 from clew.cli.reply import Reply
-from clew.errors import ClewError, UsageError
+from clew.errors import UsageError
 from clew.here import Here
 from clew.markdown.document import Document, Span
 from clew.records import checks, mark, page, reading, state, writing
 from clew.records import folder as folders
-from clew.records.folder import SESSIONS, Folder
+from clew.records.folder import Folder
 from clew.records.writing import Content
 from clew.redact import redact
-from clew.work import drafting, finding, recording, units
-from clew.work.units import Work
+from clew.work import drafting, recording
 
 OPTIONS = {
     "done": "what landed",
@@ -34,11 +34,11 @@ def configure_record(parser: ArgumentParser) -> None:
         "thread",
         nargs="?",
         metavar="NAME",
-        help="a thread, a conversation's id, or a record's file (default: the calling agent's work)",
+        help="a thread, a conversation's id, or a record's file or slug (default: the calling agent's work)",
     )
     parser.add_argument("--title", metavar="TEXT", default="", help="what you were doing, in a few words")
     for name, what in OPTIONS.items():
-        described = f"{what}; repeat it for more entries, or give none to leave the section out"
+        described = f"{what}; repeat it for more entries, or give the word `none` to leave the section out"
         parser.add_argument(f"--{name}", metavar="TEXT", action="append", help=described)
     modes = parser.add_mutually_exclusive_group()
     for name, what in (
@@ -63,11 +63,11 @@ def run_record(args: Namespace, here: Here) -> Reply:
     elif args.list:
         reply = _list(here, folder, args.limit)
     elif args.check:
-        reply = _check(here, folder, *_subject(here, folder, args.thread), is_named=bool(args.thread))
+        reply = _check(here, folder, args.thread)
     elif args.close:
-        reply = _close(here, folder, *_subject(here, folder, args.thread))
+        reply = _close(here, folder, args.thread)
     else:
-        reply = _write(here, folder, *_subject(here, folder, args.thread), given, args.dry_run)
+        reply = _write(here, folder, args.thread, given, args.dry_run)
     return reply._replace(warning=folder.config().problem if folder.exists else "")
 
 
@@ -81,39 +81,21 @@ def _entries(values: list[str]) -> list[str]:
     return entries
 
 
-def _subject(here: Here, folder: Folder, given: str | None) -> tuple[Work | None, str]:
-    """The work that is meant, or else the record."""
-    if not given:
-        return units.of_conversation(here, here.conversation) if here.conversation else None, ""
-    stem = os.path.basename(given).removesuffix(".md")
-    names = folder.names()
-    if whole := [name for name in names if name[:-3] == stem]:
-        return None, whole[0]
-    try:
-        return finding.by_name(here, given), ""
-    except ClewError:
-        slugged = sorted(name for name in names if name[11:-3] == stem)
-        if len(slugged) > 1:
-            raise UsageError(f"{given} could be any of these: {', '.join(slugged)}") from None
-        if not slugged:
-            raise ClewError(
-                f"no record, session or conversation is called {given}; see `clew record --list` and `clew sessions`"
-            ) from None
-        return None, slugged[0]
-
-
-def _write(here: Here, folder: Folder, work: Work | None, name: str, given: Content, dry_run: bool) -> Reply:
-    written = recording.write(here, folder, work, name, given, dry_run)
+def _write(here: Here, folder: Folder, name: str | None, given: Content, dry_run: bool) -> Reply:
+    meant = recording.subject(here, folder, name)
+    written = recording.write(here, folder, meant, given, dry_run)
     if written.outcome == "needless":
         return Reply(NEEDLESS, {"outcome": written.outcome})
     path = os.path.relpath(written.path, os.path.realpath(here.cwd))
-    found = checks.check(written.text, drafting.exact_strings(here.repo, work), here.repo.root)
+    found = checks.check(written.text, drafting.exact_strings(here.repo, meant.work), here.repo.root)
     said = {
-        "written": f"Wrote {path}. Commit it for teammates to get it.",
+        "written": f"Wrote {path}.",
         "updated": f"Updated {path}.",
         "unchanged": f"{path} is up to date.",
         "finished": f"Nothing is outstanding in {path}, so briefs no longer show it.",
     }[written.outcome]
+    if written.outcome == "written" and not dry_run:
+        said += f" {_sharing(here, folder, os.path.basename(path))}".rstrip()
     lines = [
         f"Would be {path}:" if dry_run else said,
         "",
@@ -123,18 +105,14 @@ def _write(here: Here, folder: Folder, work: Work | None, name: str, given: Cont
     return Reply("\n".join(lines), {"outcome": written.outcome, "path": written.path, "findings": found})
 
 
-def _check(here: Here, folder: Folder, work: Work | None, name: str, is_named: bool) -> Reply:
-    name = name or recording.own_record(here, folder, work)
-    if is_named and not name:
-        raise ClewError("that work has no record; `clew record` writes one")
-    names = [name] if name else [each.name for each in reading.unfinished(here, folder)]
-    found = {}
-    for record in reading.read(folder, names):
-        exact = drafting.exact_strings(
-            here.repo, work if is_named and work else recording.source_of(here, record)
-        )
-        content = files.read(folder.path(SESSIONS, record.name))
-        found[record.path] = checks.check(content, exact, here.repo.root)
+def _sharing(here: Here, folder: Folder, name: str) -> str:
+    if folder.reaches_teammates(name):
+        return "Commit it for teammates to get it."
+    return "Git ignores it, so teammates get it only after `git add --force`." if here.repo.git_dir else ""
+
+
+def _check(here: Here, folder: Folder, name: str | None) -> Reply:
+    found = recording.check(here, folder, name)
     lines = [_worded(path, each) for path, findings in found.items() for each in findings]
     data = [{"path": path, **each._asdict()} for path, findings in found.items() for each in findings]
     clean = f"Checked {text.count(len(found), 'record')}, and found nothing to mend."
@@ -145,9 +123,9 @@ def _worded(path: str, found: checks.Finding) -> str:
     return f"{path}:{found.line}: {found.kind}{f' “{found.words}”' if found.words else ''}: {found.advice}"
 
 
-def _close(here: Here, folder: Folder, work: Work | None, name: str) -> Reply:
+def _close(here: Here, folder: Folder, given: str | None) -> Reply:
     writing.must_be_on(folder)
-    if not (name := name or recording.own_record(here, folder, work)):
+    if not (name := recording.record_of(here, folder, recording.subject(here, folder, given))):
         raise UsageError("cannot tell which record to close; name it (`clew record --list` lists them)")
     is_news = writing.close(folder, name)
     return Reply(
@@ -173,6 +151,10 @@ def _list(here: Here, folder: Folder, limit: int | None) -> Reply:
 def _overwrite_state(here: Here, folder: Folder, words: str) -> Reply:
     if words == "-" and here.over_mcp:
         raise UsageError("give the text of STATE.md itself")
+    if os.path.isfile(os.path.join(here.cwd, words)):
+        raise UsageError(
+            f"--state takes the text itself; for that of a file: --state - < {shlex.quote(words)}"
+        )
     dropped = state.overwrite(folder, files.decode(sys.stdin.buffer.read()) if words == "-" else words)
     lost = f" It no longer has these pinned sections: {', '.join(dropped)}" if dropped else ""
     return Reply(f"Wrote {folders.NAME}/{folders.STATE}.{lost}")

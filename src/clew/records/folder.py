@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from clew import files
+from clew import files, git
 from clew.errors import ClewError
 
 NAME = ".chamnan"
@@ -28,10 +28,7 @@ class Folder(NamedTuple):
     root: str  # the folder that holds it, or would
 
     def path(self, *parts: str) -> str:
-        path = os.path.join(self.root, NAME, *parts)
-        if os.path.realpath(path) != path:
-            raise ClewError(f"{path} is, or lies behind, a symbolic link; clew follows none in {NAME}")
-        return path
+        return files.unlinked(self.root, NAME, *parts)
 
     @property
     def exists(self) -> bool:
@@ -41,6 +38,14 @@ class Folder(NamedTuple):
     def has(self, name: str) -> bool:
         path = os.path.join(self.root, NAME, name)
         return os.path.isfile(path) and not os.path.islink(path)
+
+    def reaches_teammates(self, name: str) -> bool:
+        """Whether `git add` would take that record."""
+        listing = ("ls-files", "--cached", "--others", "--exclude-standard", "--", f":(literal){name}")
+        try:
+            return bool(git.run(self.path(SESSIONS), *listing))
+        except git.GitError:
+            return False
 
     def names(self) -> list[str]:
         """The records' file names, in no order."""

@@ -23,6 +23,9 @@ class Mark(NamedTuple):
     def moment(self) -> float:
         return float(self.at) if self.at.isdecimal() and len(self.at) < 12 else 0
 
+    def drafts(self, headings: tuple[str, ...]) -> dict[str, str]:
+        return dict(zip(headings, self.drafted.split(","), strict=False))
+
     def spelled(self) -> str:
         from urllib.parse import quote
 

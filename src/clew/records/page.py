@@ -65,6 +65,12 @@ def readable(words: str) -> str:
     return words if words.isascii() else files.encode(words).decode(errors="replace")
 
 
+def code(words: str) -> str:
+    """A code span, which no backtick among the words can end."""
+    ticks = "`" * (1 + max(map(len, re.findall("`+", words)), default=0))
+    return f"{ticks} {words} {ticks}" if "`" in words else f"`{words}`"
+
+
 def digest(document: Document, parts: list[Section]) -> str:
     return mark.digest(*(files.encode(document.body(section)) for section in parts))
 

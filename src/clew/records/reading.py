@@ -117,7 +117,7 @@ def parse(name: str, text: str) -> Record:
     blockers, remaining = (
         [each.text for each in page.entries(document, sections[key])] for key in page.CARRIED
     )
-    drafts = dict(zip(page.HEADINGS, marked.drafted.split(","), strict=False))
+    drafts = marked.drafts(page.HEADINGS)
     drafted = [key for key in page.CARRIED if drafts.get(key) == page.digest(document, sections[key])]
     return Record(
         name,

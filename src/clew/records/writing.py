@@ -51,7 +51,7 @@ def updated(text: str, given: Content, draft: Content | None) -> str:
     if given.title or not page.title(Document(text)):
         text = _with_title(text, given.title or (draft.title if draft else ""))
     untouched = page.digest(Document(""), [])
-    earlier = dict(zip(page.HEADINGS, marked.drafted.split(","), strict=False))
+    earlier = marked.drafts(page.HEADINGS)
     drafted = []
     for heading in page.HEADINGS:
         last_draft = earlier.get(heading) or untouched
@@ -62,6 +62,12 @@ def updated(text: str, given: Content, draft: Content | None) -> str:
             last_draft = _digest(text, heading)
         drafted.append("" if last_draft == untouched else last_draft)
     return with_mark(text, marked._replace(drafted=",".join(drafted) if any(drafted) else ""))
+
+
+def has_title(text: str, title: str) -> bool:
+    """As clew would write it."""
+    own, wanted = (page.title(Document(each)) for each in (text, _with_title("", title)))
+    return bool(own and wanted and own.title == wanted.title)
 
 
 def with_mark(text: str, marked: Mark) -> str:
@@ -87,7 +93,7 @@ def close(folder: Folder, name: str) -> bool:
             text = edit.splice_lines(text, section.start, section.body_start, line)
         if carried and (marked := mark.read(text)).drafted:
             # Should the work go on after all, these are drafted afresh.
-            drafts = zip(page.HEADINGS, marked.drafted.split(","), strict=False)
+            drafts = marked.drafts(page.HEADINGS).items()
             drafted = ",".join("" if heading in page.CARRIED else each for heading, each in drafts)
             text = with_mark(text, marked._replace(drafted=drafted))
         return text

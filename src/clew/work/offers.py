@@ -92,10 +92,9 @@ def _is_unfinished(work: Work, uncommitted: dict[str, set[str]]) -> bool:
     if not edited or not work.latest.common_dir:
         return bool(edited)  # outside git, nothing is ever committed
     if root not in uncommitted:
-        status = git.glance(root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
-        if status is None:
+        if (changed := git.uncommitted(root, git.GLANCE_SECONDS)) is None:
             return os.path.isdir(root)  # too slow to tell, and an offer costs less than a loss
-        uncommitted[root] = {entry[3:] for entry in status.split("\0")}
+        uncommitted[root] = changed
     return bool(edited & uncommitted[root])
 
 
