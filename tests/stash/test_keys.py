@@ -191,3 +191,21 @@ def test_agents_stash_over_mcp_but_decide_nothing_for_the_operator(desk, key):
 
         client.call("clew", agent, args=["stash", "push", "fix-cart"])
         assert MARKER in client.call("clew", agent, args=["stash", "pop", "fix-cart"])
+
+
+def test_keys_stay_confirmed_when_the_repository_gains_a_remote(stashed, key):
+    stashed.git("remote", "set-url", "origin", "git@example.com:acme/shop.git")
+
+    assert MARKER in stashed.stash("show", "fix-cart", "resume.md").stdout
+    assert [each["status"] for each in stashed.json("key")] == ["yours"]
+    stashed.stash("key", "--remove", key.public)
+    assert stashed.json("key")["public_key"] != key.public
+
+
+def test_a_stash_that_only_others_can_open_says_so(keyless, key):
+    keyless.stash("key", "--recipient", key.public)
+    agent = keyless.worker()
+
+    assert "cannot open it yourself" in agent.clew("stash", "push", "fix-cart").stdout
+    keyless.stash("key", "--file", key.path)
+    assert "cannot open it yourself" not in agent.clew("stash", "push", "again").stdout

@@ -133,3 +133,71 @@ def test_applied_work_travels_on_with_the_next_stash(laptop):
     agent.clew("stash", "pop", "fix-cart", "--apply")
 
     assert "patch: `new.py`, `notes.txt`" in agent.clew("stash", "push", "onward").stdout
+
+
+def test_mixed_line_ends_that_git_evens_out_are_named(desk, clone):
+    settings = {"core.autocrlf": "true", "core.safecrlf": "true"}
+    for name, value in settings.items():
+        desk.git("config", name, value)
+    agent = desk.agent()
+    agent.edit("mixed.txt", "a\r\nb\n")
+    agent.edit("windows.txt", "a\r\nb\r\n")
+    send(desk, agent)
+    laptop = clone("--config=core.autocrlf=true")
+
+    said = laptop.stash("pop", "fix-cart", "--apply").stdout
+
+    assert "by git's conversions:\n[clew:data]\n`mixed.txt`\n" in said
+    assert (laptop.repo / "windows.txt").read_bytes() == b"a\r\nb\r\n"
+    assert "already has" in desk.stash("pop", "fix-cart", "--apply", "--offline").stdout
+
+
+def test_a_pop_leaves_the_persons_staged_work_staged(laptop):
+    laptop.write("README.md", "staged\n")
+    laptop.git("add", "README.md")
+    laptop.write("README.md", "staged, and more\n")
+
+    laptop.stash("pop", "fix-cart", "--apply")
+
+    assert laptop.git("show", ":README.md") == "staged"
+    assert laptop.git("status", "--short", "README.md") == "MM README.md"
+
+
+def with_filter(machine, name, clean, smudge):
+    for setting, value in (("clean", clean), ("smudge", smudge), ("required", "true")):
+        machine.git("config", f"filter.{name}.{setting}", value)
+
+
+def test_a_file_under_lfs_travels_itself_and_not_as_a_pointer(desk, clone):
+    desk.commit({".gitattributes": "*.bin filter=lfs -text\n"})
+    with_filter(desk, "lfs", "git hash-object --stdin", "cat")  # as LFS does, it gives git only a hash
+    agent = desk.agent()
+    agent.edit("model.bin", NOISE.hex())
+    assert "filter" not in agent.clew("stash", "push", "fix-cart", "--dry-run").stdout
+    send(desk, agent)
+    laptop = clone()
+    with_filter(laptop, "lfs", "git hash-object --stdin", "cat")
+
+    laptop.stash("pop", "fix-cart", "--apply")
+
+    assert work_in(laptop.repo) == work_in(desk.repo)
+    assert "already has" in desk.stash("pop", "fix-cart", "--apply", "--offline").stdout
+
+
+def test_another_filter_is_warned_of_and_one_that_fails_stops_the_pop_in_time(desk, clone):
+    desk.commit({".gitattributes": "*.nb filter=strip\n", "plot.nb": "old\n"})
+    with_filter(desk, "strip", "grep -v output", "cat")
+    agent = desk.worker()
+    agent.edit("plot.nb", "new\noutput\n")
+    said = agent.clew("stash", "push", "fix-cart").stdout
+    assert "git filter gives it (--ref carries the file itself): `plot.nb`" in said
+    desk.git("push", "-q")
+    laptop = clone()
+    with_filter(laptop, "strip", "cat", "false")
+    before = laptop.state()
+
+    assert "filter of 'plot.nb' fails" in laptop.stash("pop", "fix-cart", "--apply", code=1).stderr
+
+    assert laptop.state() == before
+    with_filter(laptop, "strip", "cat", "cat")
+    assert laptop.json("pop", "fix-cart", "--apply")["applied"]["differing"] == ["plot.nb"]

@@ -1,4 +1,5 @@
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -220,3 +221,35 @@ def test_show_writes_a_binary_ref_only_to_a_new_file(desk):
     assert "exists" in desk.stash("show", "fix-cart", "resume.md", "--output", copy, code=1).stderr
     assert copy.read_bytes() == image.read_bytes()
     assert "has no" in desk.stash("show", "fix-cart", "../settings.yaml", code=1).stderr
+
+
+@pytest.mark.parametrize("goal", ["Right totals", "Something else"])
+def test_a_pop_joins_a_session_of_its_name_only_if_that_is_the_same_work(desk, clone, goal):
+    laptop = clone()
+    laptop.home.clew("start", "cart", "--goal", goal, "--next", "My own step", cwd=laptop.repo)
+    note = laptop.home.vault / "Sessions/cart/_index.md"
+    before = note.read_text()
+    agent = desk.worker()
+    agent.clew("start", "cart", "--goal", "Right totals", "--next", "Try Decimal")
+    agent.clew("stash", "push", "fix-cart")
+    desk.git("push", "-q")
+    shutil.rmtree(laptop.repo / "docs")
+    laptop.git("pull", "-q")
+
+    thread = laptop.json("pop", "fix-cart")["thread"]
+
+    assert "Next: Try Decimal" in (laptop.home.vault / "Sessions" / thread / "_index.md").read_text()
+    assert (thread == "cart") == (note.read_text() != before) == (goal == "Right totals")
+
+
+def test_a_popped_stash_is_not_waiting_on_another_branch_once_git_packs_its_refs(stashed):
+    stashed.git("switch", "-qc", "onward")
+    stashed.stash("pop", "fix-cart")
+    stashed.git("switch", "-q", "main")
+    stashed.git("pack-refs", "--all")
+
+    assert "stash pop" not in Codex(stashed.open_terminal(), stashed.repo).start()
+
+
+def test_lines_need_a_file(stashed):
+    assert "need a FILE" in stashed.stash("show", "fix-cart", "--lines", "1-2", code=2).stderr

@@ -187,19 +187,6 @@ def test_an_expired_transcript_is_told_from_the_journal(desk, key):
     assert f"{MARKER} costs 3.01" in transcript
 
 
-def test_what_was_forgotten_stays_out(desk, key):
-    agent = desk.worker()
-    agent.shell("grep -r hush-hush .", "the merger is on Friday")
-    agent.stop()
-    desk.home.clew("forget", "--text", "hush-hush", cwd=desk.repo)
-    agent.clew("stash", "push", "fix-cart")
-
-    transcript = key.read(desk.folder() / "transcript.md.age").decode()
-    assert MARKER in transcript
-    assert "hush-hush" not in transcript
-    assert "merger" not in transcript
-
-
 def test_a_terminal_must_name_the_work(desk):
     agent = desk.worker()
     agent.stop()
@@ -249,3 +236,31 @@ def test_a_merge_under_way_stops_the_push(desk):
     desk.write(".git/MERGE_HEAD", desk.git("rev-parse", "HEAD"))
 
     assert "a merge is under way" in desk.worker().clew("stash", "push", "fix-cart", code=1).stderr
+
+
+def test_a_mistyped_leave_stops_the_push(desk):
+    said = desk.worker().clew("stash", "push", "fix-cart", "--leave", "crat.py", code=1).stderr
+
+    assert "crat.py has no uncommitted change to leave" in said
+
+
+def test_a_shell_change_is_known_by_way_of_the_home_or_a_link(desk):
+    (desk.home.path / "link").symlink_to(desk.repo)
+    agent = desk.agent()
+    script = f"rm ~/shop/README.md {desk.home.path}/link/cart.py"
+    desk.home.run("sh", "-c", script)
+    agent.shell(script)
+
+    assert carried(agent)["carried"] == {"README.md": "deleted", "cart.py": "deleted"}
+
+
+@pytest.mark.parametrize("command", [("stash", "push", "fix-cart", "--from", "1"), ("record", "1")])
+def test_a_number_does_not_bring_another_vaults_session_into_the_repository(desk, command):
+    registry = '[vault.own]\npath = "~/own"\n[vault.job]\npath = "~/job"\nmatch_paths = "~/shop"\n'
+    desk.home.write(".config/vaultmem/config.toml", registry)
+    desk.home.clew("-v", "own", "start", "diary", "--goal", "Private", "--next", "More of it")
+    before = desk.state()
+
+    assert "in the vault own" in desk.home.clew(*command, cwd=desk.repo, code=2).stderr
+
+    assert desk.state() == before

@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import sys
 
 from clew.cli.parser import positive
 from clew.cli.reply import Reply
@@ -64,7 +65,9 @@ def run_stash(args: argparse.Namespace, here: Here) -> Reply:
 
 
 def _configure_push(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("slug", metavar="SLUG", help="two to five words, such as fix-login; it is plaintext")
+    parser.add_argument(
+        "slug", metavar="SLUG", help="two to five words joined by dashes, such as fix-login; it is plaintext"
+    )
     parser.add_argument(
         "--from",
         dest="work",
@@ -104,7 +107,7 @@ def _configure_reading(pop: argparse.ArgumentParser, show: argparse.ArgumentPars
     )
     pop.add_argument("--offline", action="store_true", help="pop without claiming the stash on its remote")
     show.add_argument("file", nargs="?", metavar="FILE", help="such as patch.diff (default: list the files)")
-    show.add_argument("--lines", metavar="A-B", type=_lines, default=(1, 1 << 62), help="only these lines")
+    show.add_argument("--lines", metavar="A-B", type=_lines, help="only these lines")
     show.add_argument("--output", metavar="PATH", help="write the file's exact plaintext to this new file")
 
 
@@ -142,7 +145,7 @@ def _tokens(word: str) -> int:
 
 def _lines(word: str) -> tuple[int, int]:
     first, dash, last = word.partition("-")
-    lines = positive(first), positive(last or str(1 << 62) if dash else first)
+    lines = positive(first), positive(last or str(sys.maxsize) if dash else first)
     if lines[0] > lines[1]:
         raise argparse.ArgumentTypeError(f"{word!r} ends before it begins")
     return lines

@@ -10,7 +10,10 @@ from clew.here import Here
 from clew.stash import identities, keys, project
 from clew.stash.identities import Source
 
-SHARING = f"{project.PATH} lists it; the next stash commits that file, or you can."
+SHARING = (
+    f"{project.PATH} lists it; the next stash commits that file, or you can. "
+    "If it is in the way of a pull, drop your copy: the key stays confirmed."
+)
 
 
 class Listed(NamedTuple):

@@ -15,6 +15,7 @@ from clew.stash.filemap import Choices
 from clew.work import stashing
 
 LIST_BYTES = 1200
+FOR_OTHERS = "You cannot open it yourself: it is encrypted only to other people's keys. See `clew stash key`."
 
 
 def run_push(args: argparse.Namespace, here: Here) -> Reply:
@@ -30,7 +31,7 @@ def run_push(args: argparse.Namespace, here: Here) -> Reply:
     if args.unencrypted:
         return _draft(unencrypted.prepare(here.repo, session, request))
     try:
-        committed, contents = push.encrypted(here.repo, session, request)
+        committed, contents, is_for_others = push.encrypted(here.repo, session, request)
     except DecisionNeeded as question:
         if args.work or not here.conversation:
             raise
@@ -40,6 +41,7 @@ def run_push(args: argparse.Namespace, here: Here) -> Reply:
     lines = [
         f"Stashed {committed.name}, encrypted, with:",
         *_contents(contents),
+        *([FOR_OTHERS] if is_for_others else []),
         *_committed(here, committed),
     ]
     return Reply("\n".join(lines), committed._asdict() | contents._asdict())
@@ -92,7 +94,7 @@ def _contents(contents: push.Contents) -> Iterator[str]:
         ),
         (
             contents.filtered,
-            "Carried only as a git filter such as LFS gives it (--ref carries the file itself)",
+            "Carried only as its git filter gives it (--ref carries the file itself)",
         ),
     ):
         if paths:

@@ -77,7 +77,7 @@ def move(repo: Repo, source: str, stash: Stash, texts: Mapping[str, str], messag
     tracked = set(plumbing.entries(repo, "ls-files", "-z", "--", shelf.FOLDER, *texts))
     arriving = [*(f"{stash.relative}/{name}" for name in shelf.contents(source)), *texts]
     leaving = [path for path in tracked if files.is_within(os.path.join(repo.root, path), source)]
-    before = {path: files.read_if_present(shelf.unlinked(repo.root, path)) for path in texts}
+    before = {path: files.read_if_present(files.unlinked(repo.root, path)) for path in texts}
     untracked = [path for path in arriving if path not in tracked]
     plan = Plan(source, stash.relative, untracked, was, {path: (before[path], texts[path]) for path in texts})
     files.write(_plan_file(repo), json.dumps(plan))
@@ -108,7 +108,7 @@ def _commit(repo: Repo, plan: Plan, paths: list[str], message: str) -> None:
         announcing = ("add", "--intent-to-add", "--force", "--sparse", *_PATHS_ON_STDIN)
         git.run(repo.root, *announcing, stdin=_literally(plan.untracked))
     committing = ("commit", "--quiet", "--only", "--message", message, *_PATHS_ON_STDIN)
-    git.run(repo.root, *_STREAMING, *committing, stdin=_literally(paths))
+    git.run(repo.root, *_STREAMING, *plumbing.ANY_LINE_ENDS, *committing, stdin=_literally(paths))
 
 
 def _conclude(repo: Repo, plan: Plan, is_late: bool) -> None:

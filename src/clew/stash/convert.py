@@ -10,14 +10,12 @@ from clew.errors import ClewError
 from clew.git import Repo
 from clew.redact import scrub
 from clew.stash import branches, claim, commit, listing, shelf, sidecars
-from clew.stash.shelf import Stash
+from clew.stash.shelf import RESUME, Stash
 from clew.stash.sidecars import Opened
-from clew.stash.tiers import RESUME
 from clew.vault import catalog, projects, tasks
 from clew.vault.registry import Vault
 
 FOLDERS = {"plan": "docs/plans", "musing": "docs/musings"}
-TARGETS = (*FOLDERS, "task", "ticket")
 _TO_JIRA = (
     (r"[{}\[\]]", r"\\\g<0>"),  # these would open a macro or a link
     (r"(?m)^```.*", "{noformat}"),
@@ -101,16 +99,16 @@ def _open_one(repo: Repo, given: str) -> Stash:
 
 
 def _topic(opened: Opened) -> str:
-    return (opened.manifest and opened.manifest.topic) or opened.stash.slug.replace("-", " ")
+    return (opened.manifest and opened.manifest.topic) or opened.stash.words
 
 
 def _task_slug(vault: Vault, stash: Stash) -> str:
     """The session that was stashed may well have the stash's own name."""
     is_taken = catalog.find_session(vault, stash.slug) or catalog.find_task(vault, stash.slug)
-    return f"{stash.slug}-{stash.name[:16].replace('_', '-')}" if is_taken else stash.slug
+    return stash.dated_slug if is_taken else stash.slug
 
 
 def _archive(repo: Repo, stash: Stash, texts: dict[str, str], message: str) -> None:
     archived = stash._replace(place=shelf.BACKLOG)
-    texts = texts | {listing.PATH: listing.after(archived, listing.is_unencrypted(stash))}
+    texts = texts | {listing.PATH: listing.after(archived, stash.is_unencrypted)}
     commit.move(repo, stash.folder, archived, texts, message)

@@ -3,14 +3,13 @@
 import os
 import shlex
 import time
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from clew import files, settings, text
 from clew.errors import ClewError, DecisionNeeded
 from clew.git import Repo
 from clew.redact import scrub
-from clew.stash import identities, project, shelf
+from clew.stash import identities, project
 from clew.stash.identities import Identity, Source
 from clew.stash.project import Key
 
@@ -39,9 +38,13 @@ def path() -> str:
 
 def confirmed(repo: Repo, with_retired: bool = False) -> dict[str, Confirmed]:
     """By public key. A retired key gets no new stashes, and still opens old ones."""
-    entries = settings.read_toml(path()).get(repo.id, {})
-    if not isinstance(entries, dict) or not all(isinstance(entry, dict) for entry in entries.values()):
-        raise ClewError(f'{path()}: each key of {repo.id} must be a table, ["{repo.id}"."PUBLIC KEY"]')
+    saved = settings.read_toml(path())
+    entries: dict[str, Any] = {}
+    for name in (repo.common_dir, repo.id):  # until it has a remote, a repository is known by its folder
+        table = saved.get(name, {})
+        if not isinstance(table, dict) or not all(isinstance(entry, dict) for entry in table.values()):
+            raise ClewError(f'{path()}: each key of {name} must be a table, ["{name}"."PUBLIC KEY"]')
+        entries |= table
     return {
         public_key: _confirmed(public_key, entry)
         for public_key, entry in entries.items()
@@ -105,10 +108,9 @@ def confirm(repo: Repo, public_key: str, description: str, source: Source | None
         source = source or earlier.source
     description = text.one_line(scrub(description)) or DESCRIPTIONS[source.kind if source else ""]
     key = Key(public_key, description, time.strftime("%Y-%m-%d"))
-    entry = {"description": description, "confirmed_on": key.confirmed_on} | dict([source] if source else [])
-    _edit_own(repo, lambda entries: entries.update({public_key: entry}))
+    _save(repo, Confirmed(key, source))
     if (listing := with_keys(shared, [key])) != shared.text:
-        files.write(shelf.unlinked(repo.root, project.PATH), listing)
+        files.write(files.unlinked(repo.root, project.PATH), listing)
     return Confirmed(key, source)
 
 
@@ -117,11 +119,11 @@ def remove(repo: Repo, public_key: str) -> None:
     shared = project.load(repo.root)
     listing = project.without_key(shared.text, public_key)
     if listing != shared.text:
-        files.write(shelf.unlinked(repo.root, project.PATH), listing)
+        files.write(files.unlinked(repo.root, project.PATH), listing)
     elif public_key not in confirmed(repo):
         raise ClewError("that is not one of this project's keys; `clew stash key` lists them")
-    if public_key in confirmed(repo):
-        _edit_own(repo, lambda entries: entries[public_key].update(retired=True))
+    if own := confirmed(repo).get(public_key):
+        _save(repo, own, retired=True)
 
 
 def with_keys(shared: project.Settings, keys: list[Key]) -> str:
@@ -167,14 +169,16 @@ def _question_about(unconfirmed: list[Key]) -> str:
     )
 
 
-def _edit_own(repo: Repo, change: Callable[[Any], object]) -> None:
+def _save(repo: Repo, own: Confirmed, retired: bool = False) -> None:
     import tomlkit
+
+    entry: dict[str, object] = {"description": own.key.confirmed_source, "confirmed_on": own.key.confirmed_on}
+    entry |= dict([own.source] if own.source else []) | ({"retired": True} if retired else {})
 
     def changed(old: str) -> str:
         body = old.removeprefix("\ufeff")
         document = tomlkit.parse(body)
-        change(document.setdefault(repo.id, tomlkit.table(is_super_table=True)))
+        document.setdefault(repo.id, tomlkit.table(is_super_table=True))[own.key.public_key] = entry
         return old.removesuffix(body) + tomlkit.dumps(document)
 
-    confirmed(repo)  # which names what is wrong with a file that cannot be parsed
     files.edit(path(), changed, create=True, mode=0o600)

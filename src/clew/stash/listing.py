@@ -1,13 +1,11 @@
 """README.md: the list of stashes. The folders are the truth, and each change brings the list into line."""
 
-import os
 import re
 
 from clew.markdown import edit
 from clew.markdown.document import Document, Row, Span
 from clew.stash import shelf
 from clew.stash.shelf import Stash
-from clew.stash.tiers import RESUME
 
 PATH = f"{shelf.FOLDER}/README.md"
 UNENCRYPTED_MARK = ", mode: unencrypted"
@@ -33,14 +31,10 @@ def topics(text: str) -> dict[str, str]:
     return {name: row.cells[2] for row in _rows(text) if (name := _name(row)) and len(row.cells) > 2}
 
 
-def is_unencrypted(stash: Stash) -> bool:
-    return os.path.exists(os.path.join(stash.root, stash.relative, RESUME))
-
-
 def after(moved: Stash, is_plain: bool, topic: str = "") -> str:
     """The listing as it must be once a stash has come to its place."""
     text = shelf.read(moved.root, PATH) or _NEW
-    shelved = {stash.name: (stash, is_unencrypted(stash)) for stash in shelf.stashes(moved.root)}
+    shelved = {stash.name: (stash, stash.is_unencrypted) for stash in shelf.stashes(moved.root)}
     shelved[moved.name] = (moved, is_plain)
     unlisted = {name: entry for name, entry in sorted(shelved.items()) if entry[0].place != shelf.CONSUMED}
     active = sum(stash.place == shelf.ACTIVE for stash, _ in unlisted.values())
@@ -50,7 +44,7 @@ def after(moved: Stash, is_plain: bool, topic: str = "") -> str:
         elif name in shelved:  # consumed, or listed twice by a merge
             text = edit.splice_lines(text, row.start, row.end, "")
     for stash, plain in unlisted.values():
-        words = topic if stash == moved and topic else stash.slug.replace("-", " ")
+        words = topic if stash == moved and topic else stash.words
         text = _with_row(text, [stash.name, stash.date, _inert(words), _status(stash, plain)])
     return _with_count(text, active)
 

@@ -22,13 +22,19 @@ def in_script(script: str, cwd: str) -> Iterator[Mention]:
         program, *words = _words(step) or [""]
         if program == "git" and words:
             program = f"git {words.pop(0)}"
-        operands = [os.path.normpath(os.path.join(cwd, word)) for word in words if not word.startswith("-")]
+        operands = [_absolute(cwd, word) for word in words if not word.startswith("-")]
         if program == "cd" and operands:
             cwd = operands[0]
             continue
-        written = [os.path.normpath(os.path.join(cwd, words[at + 1])) for at in _redirections(words)]
+        written = [_absolute(cwd, words[at + 1]) for at in _redirections(words)]
         changed = _changed(program, operands) + written
         yield from (Mention(path, path in changed) for path in dict.fromkeys(operands + changed))
+
+
+def _absolute(cwd: str, word: str) -> str:
+    if re.match(r"(?:~|\$HOME)(?:/|$)", word):
+        word = os.path.expanduser(word.replace("$HOME", "~", 1))
+    return os.path.normpath(os.path.join(cwd, word))
 
 
 def _words(step: str) -> list[str]:

@@ -18,9 +18,8 @@ from clew.stash import filemap, patch, refs, router, shelf, sidecars, transcript
 from clew.stash.filemap import FileMap
 from clew.stash.project import Key
 from clew.stash.review import Review
-from clew.stash.shelf import Stash
-from clew.stash.sidecars import PATCH, Intent, Manifest
-from clew.stash.tiers import FILE_MAP, GIT_TAG, RESUME, TRANSCRIPT
+from clew.stash.shelf import FILE_MAP, GIT_TAG, MANIFEST, PATCH, RESUME, TRANSCRIPT, Stash
+from clew.stash.sidecars import Intent, Manifest
 
 # Given the name of a file and some of its text, gives the text that may be stored.
 Cleaner = Callable[[str, str], str]
@@ -115,7 +114,7 @@ def _write(
 
 def _cleaned(intent: Intent, clean: Cleaner) -> Intent:
     def safe(words: str) -> str:
-        return clean(sidecars.MANIFEST, words).encode("utf-8", "replace").decode()
+        return clean(MANIFEST, words).encode("utf-8", "replace").decode()
 
     values = msgspec.structs.asdict(intent).items()
     cleaned = {name: safe(value) if isinstance(value, str) else [*map(safe, value)] for name, value in values}

@@ -11,11 +11,14 @@ from clew import files, git
 from clew.errors import ClewError
 from clew.git import Repo
 from clew.stash import commit, plumbing, shelf
-from clew.stash.sidecars import LIMITS, PATCH
+from clew.stash.shelf import PATCH
+from clew.stash.sidecars import LIMITS
 
 MAX_FILES = 5000
 # Whatever the person's settings say, apply it to the byte.
 _APPLY = ("apply", "--whitespace=nowarn", "--no-ignore-whitespace")
+# A pointer would be of no use elsewhere, since no server has the content of a file that was never committed.
+_WITHOUT_LFS = ("-c", "filter.lfs.process=", "-c", "filter.lfs.clean=", "-c", "filter.lfs.required=false")
 
 
 class Trial(NamedTuple):
@@ -48,7 +51,7 @@ def capture(repo: Repo, anchor: str, paths: Collection[str]) -> bytes:
         if present:
             git.run(repo.root, "add", "--intent-to-add", "--force", "--sparse", "--", *present, env=env)
         exact = ("--patch", "--binary", "--full-index", "--find-renames", "--no-ext-diff", "--no-textconv")
-        return git.run(repo.root, "diff-index", *exact, anchor, "--", *paths, env=env)
+        return git.run(repo.root, *_WITHOUT_LFS, "diff-index", *exact, anchor, "--", *paths, env=env)
 
 
 def contents(repo: Repo, path: str) -> bytes | None:
@@ -61,16 +64,16 @@ def contents(repo: Repo, path: str) -> bytes | None:
 
 
 def hashes(repo: Repo, paths: Collection[str]) -> list[str]:
-    return sorted({_hash(data) for path in paths if (data := contents(repo, path)) is not None})
+    return sorted(_hash(path, data) for path in paths if (data := contents(repo, path)) is not None)
 
 
 def filtered(repo: Repo, paths: Collection[str]) -> list[str]:
-    """The files of which a patch holds only what a filter, such as Git LFS, gives git."""
+    """The files of which a patch holds only what a filter, such as nbstripout, gives git."""
     said = plumbing.entries(repo, "check-attr", "-z", "--stdin", "filter", stdin=plumbing.joined(paths))
     return [
         path
         for path, value in zip(said[::3], said[2::3], strict=True)
-        if value not in ("unspecified", "unset")
+        if value not in ("unspecified", "unset", "lfs")
     ]
 
 
@@ -81,7 +84,9 @@ def try_out(repo: Repo, patch: bytes, anchor: str) -> Trial:
     files.write(os.path.join(objects, "info", "alternates"), os.path.join(repo.common_dir, "objects\n"))
     env = {"GIT_INDEX_FILE": commit.scratch(repo, "before"), "GIT_OBJECT_DIRECTORY": objects}
     present = plumbing.joined(path for path in paths if plumbing.is_file(repo, path))
-    git.run(repo.root, "update-index", "--add", "-z", "--stdin", stdin=present, env=env)
+    git.run(
+        repo.root, *plumbing.ANY_LINE_ENDS, "update-index", "--add", "-z", "--stdin", stdin=present, env=env
+    )
     before = plumbing.line(repo, "write-tree", env=env)
     merging = env | {"GIT_INDEX_FILE": shutil.copy(env["GIT_INDEX_FILE"], commit.scratch(repo, "after"))}
     try:
@@ -93,15 +98,14 @@ def try_out(repo: Repo, patch: bytes, anchor: str) -> Trial:
         if _is_in_tree(repo, patch):
             return Trial(before, before, env)
         raise ClewError(_conflict(repo, str(error), anchor)) from None
+    _check_filters(repo, trial)
     return trial
 
 
 def apply(repo: Repo, trial: Trial, stashed: Sequence[str]) -> Applied:
     """`stashed` has the hashes of the files as they were when stashed, if those are known."""
     _check_out(repo, trial)
-    listing = ("diff-tree", "-r", "-z", "--name-status", trial.before, trial.after)
-    said = plumbing.entries(repo, *listing, env=trial.env)
-    changes = dict(zip(said[1::2], said[::2], strict=True))
+    changes = _changes(repo, trial)
     differing = [
         path
         for path, status in changes.items()
@@ -130,6 +134,24 @@ def _paths(repo: Repo, patch: bytes) -> set[str]:
     return paths
 
 
+def _changes(repo: Repo, trial: Trial) -> dict[str, str]:
+    """Each file that the trial changes, with git's letter for how."""
+    listing = ("diff-tree", "-r", "-z", "--name-status", trial.before, trial.after)
+    said = plumbing.entries(repo, *listing, env=trial.env)
+    return dict(zip(said[1::2], said[::2], strict=True))
+
+
+def _check_filters(repo: Repo, trial: Trial) -> None:
+    """A dry run tries no filter, and git removes the old file before it finds that one fails."""
+    for path in filtered(repo, [path for path, how in _changes(repo, trial).items() if how != "D"]):
+        try:
+            git.run(repo.root, "cat-file", "--filters", f"{trial.after}:{path}", env=trial.env)
+        except git.GitError as error:
+            raise ClewError(
+                f"the git filter of {path!r} fails here, so nothing was changed: {error}"
+            ) from None
+
+
 def _check_out(repo: Repo, trial: Trial, *options: str) -> None:
     # Commit hooks may have set files aside and put them back, which changes their times.
     git.run(repo.root, "update-index", "-q", "--refresh", env=trial.env)
@@ -139,7 +161,7 @@ def _check_out(repo: Repo, trial: Trial, *options: str) -> None:
 
 def _is_in_tree(repo: Repo, patch: bytes) -> bool:
     try:
-        git.run(repo.root, *_APPLY, "--reverse", "--check", stdin=patch)
+        git.run(repo.root, *_WITHOUT_LFS, *_APPLY, "--reverse", "--check", stdin=patch)
     except git.GitError:
         return False
     return True
@@ -162,11 +184,13 @@ def _conflict(repo: Repo, said: str, anchor: str) -> str:
 def _made_exact(repo: Repo, path: str, is_new: bool, stashed: Sequence[str]) -> bool:
     """Git may have converted line ends on the way. They are put back, unless git would take that for an edit."""
     data = contents(repo, path)
-    if data is None or _hash(data) in stashed:
+    if data is None or _hash(path, data) in stashed:
         return True
     plain = data.replace(b"\r\n", b"\n")
     for original in (plain, plain.replace(b"\n", b"\r\n")):
-        if _hash(original) in stashed and (is_new or _blob(repo, path, original) == _blob(repo, path, data)):
+        if _hash(path, original) in stashed and (
+            is_new or _blob(repo, path, original) == _blob(repo, path, data)
+        ):
             return files.write(os.path.join(repo.root, path), original)
     return False
 
@@ -175,5 +199,5 @@ def _blob(repo: Repo, path: str, data: bytes) -> bytes:
     return git.run(repo.root, "hash-object", "--stdin", f"--path={path}", stdin=data)
 
 
-def _hash(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
+def _hash(path: str, data: bytes) -> str:
+    return hashlib.sha256(os.fsencode(path) + b"\0" + data).hexdigest()

@@ -7,6 +7,8 @@ from clew import files, git
 from clew.git import Repo
 
 LITERAL = {"GIT_LITERAL_PATHSPECS": "1"}
+# That setting guards what the person adds. It would refuse clew's own listing, or a mere trial.
+ANY_LINE_ENDS = ("-c", "core.safecrlf=false")
 
 
 def line(repo: Repo, *args: str, env: Mapping[str, str] | None = None) -> str:

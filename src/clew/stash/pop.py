@@ -20,8 +20,8 @@ from clew.stash import (
     tombstone,
 )
 from clew.stash.patch import Applied
-from clew.stash.shelf import Stash
-from clew.stash.sidecars import PATCH, Opened
+from clew.stash.shelf import PATCH, Stash
+from clew.stash.sidecars import Opened
 from clew.stash.tiers import Passage
 
 

@@ -15,6 +15,7 @@ from clew.stash import (
     branches,
     commit,
     filemap,
+    history,
     keys,
     listing,
     packing,
@@ -24,7 +25,6 @@ from clew.stash import (
     refs,
     review,
     shelf,
-    transcript,
 )
 from clew.stash.filemap import Choices, FileMap
 from clew.stash.packing import Load, Session
@@ -70,17 +70,24 @@ class Committed(NamedTuple):
     oversized: list[str]
 
 
-def encrypted(repo: Repo, session: Session, request: Request) -> tuple[Committed, Contents]:
+class Pushed(NamedTuple):
+    committed: Committed
+    contents: Contents
+    is_for_others: bool  # no key of this person's opens it
+
+
+def encrypted(repo: Repo, session: Session, request: Request) -> Pushed:
     shared = project.load(repo.root)
     try:
-        recipients = [each.key for each in keys.for_push(repo, shared.keys)]
+        confirmed = keys.for_push(repo, shared.keys)
     except keys.NoKey as error:
         raise DecisionNeeded(_risks(repo, _gather(repo, session, request), str(error))) from None
-    load = gather(repo, session, request)
+    load, recipients = gather(repo, session, request), [each.key for each in confirmed]
     with commit.turn(repo):
         stash, folder = named(repo, request.slug), commit.scratch(repo, "stash")
         packing.write_encrypted(repo, load, stash, topic_of(request), recipients, folder)
-        return shelve(repo, folder, stash, topic_of(request), recipients), contents(repo, load)
+        committed = shelve(repo, folder, stash, topic_of(request), recipients)
+    return Pushed(committed, contents(repo, load), not any(each.source for each in confirmed))
 
 
 def preview(repo: Repo, session: Session, request: Request) -> Contents:
@@ -122,7 +129,7 @@ def topic_of(request: Request) -> str:
 
 def contents(repo: Repo, load: Load) -> Contents:
     own = load.session.conversations
-    expired = sum(map(transcript.is_expired, own))
+    expired = sum(map(history.is_expired, own))
     return Contents(
         load.file_map, list(load.refs), len(own), expired, patch.filtered(repo, load.file_map.carried)
     )

@@ -8,9 +8,9 @@ from clew.errors import ClewError
 from clew.git import Repo
 from clew.stash import branches, claim, listing, project, shelf, sidecars, tiers, unencrypted
 from clew.stash.cipher import Sink
-from clew.stash.shelf import Stash
+from clew.stash.shelf import TRANSCRIPT, Stash
 from clew.stash.sidecars import Opened
-from clew.stash.tiers import TRANSCRIPT, Passage
+from clew.stash.tiers import Passage
 
 UNCONFIRMED, CONVERTED, UNFINISHED = "unconfirmed", "converted", "pop unfinished"
 
@@ -35,9 +35,7 @@ def entries(repo: Repo) -> list[Entry]:
         found.setdefault(name, elsewhere).branches.append(each.branch)
     for stash in shelf.stashes(repo.root):
         status = _closed_status(stash) if stash.is_closed else closed.get(stash.name, stash.place)
-        found[stash.name] = Entry(
-            stash.name, status, topics.get(stash.name, ""), listing.is_unencrypted(stash), []
-        )
+        found[stash.name] = Entry(stash.name, status, topics.get(stash.name, ""), stash.is_unencrypted, [])
     for name in claim.names_under(repo, claim.UNFINISHED) & found.keys():
         if claim.is_unfinished(repo, name):
             found[name] = found[name]._replace(status=UNFINISHED)

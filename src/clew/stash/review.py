@@ -8,7 +8,7 @@ from clew import files
 from clew.git import Repo
 from clew.redact import findings, scrub
 from clew.stash import filemap, patch
-from clew.stash.sidecars import PATCH
+from clew.stash.shelf import PATCH
 
 
 class Exposure(NamedTuple):

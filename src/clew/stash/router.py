@@ -2,15 +2,15 @@
 
 from clew.stash import refs, shelf, tiers, tombstone
 from clew.stash.project import Key
-from clew.stash.shelf import Stash
-from clew.stash.sidecars import MANIFEST, PATCH, SUFFIX
+from clew.stash.shelf import FILE_MAP, GIT_TAG, MANIFEST, PATCH, RESUME, TRANSCRIPT, Stash
+from clew.stash.sidecars import SUFFIX
 from clew.stash.tiers import Tail
 
 PURPOSES = {
-    tiers.RESUME: "Where the work stands: a headline, the story, then the detail",
-    tiers.TRANSCRIPT: "The whole session: messages, tool calls and results",
-    tiers.FILE_MAP: "The files that the session changed, read or named",
-    tiers.GIT_TAG: "The commit that the work is based on",
+    RESUME: "Where the work stands: a headline, the story, then the detail",
+    TRANSCRIPT: "The whole session: messages, tool calls and results",
+    FILE_MAP: "The files that the session changed, read or named",
+    GIT_TAG: "The commit that the work is based on",
     PATCH: "The session's uncommitted work; empty if there was none",
     refs.ARCHIVE: "Reference files, as a tar archive of `refs/`",
     MANIFEST: "The SHA-256 of every other file's plaintext",
@@ -119,7 +119,7 @@ Go on from where the headline of `{resume}` leaves off.
 
 _RESTORING = f"""\
 Skip this if the work is already in the tree. If the patch does not apply, nothing changes: tell the operator,
-who may want it applied on the commit that `{tiers.GIT_TAG}` names.
+who may want it applied on the commit that `{GIT_TAG}` names.
 
 ```sh
 sidecar {PATCH} | git apply --whitespace=nowarn
@@ -149,7 +149,7 @@ def text(stash: Stash, keys: list[Key], stored: list[str], held: dict[str, bytes
     return _TEMPLATE.format(
         name=stash.name,
         date=stash.date,
-        topic=stash.slug.replace("-", " "),
+        topic=stash.words,
         inventory="\n".join(inventory),
         key=_ENCRYPTED.format(keys="\n".join(listed)) if keys else _UNENCRYPTED,
         routes="\n".join(
@@ -165,5 +165,5 @@ def text(stash: Stash, keys: list[Key], stored: list[str], held: dict[str, bytes
         cross_reference=shelf.CROSS_REFERENCE,
         manifest=MANIFEST,
         restoring=_RESTORING if held[PATCH] else "The session left none.",
-        resume=tiers.RESUME,
+        resume=RESUME,
     )

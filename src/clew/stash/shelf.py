@@ -4,13 +4,15 @@ import os
 import re
 from typing import NamedTuple
 
-from clew import files
+from clew import files, git
 from clew.errors import ClewError
 from clew.git import Repo
 
 FOLDER = "docs/session-stash"
 ACTIVE, BACKLOG, CONSUMED = PLACES = ("active", "backlog", "consumed")
 ROUTER, TOMBSTONE, CROSS_REFERENCE = "AGENTS.md", "consumed.md", "converted.md"
+RESUME, TRANSCRIPT, FILE_MAP = "resume.md", "transcript.md", "file-map.md"
+GIT_TAG, PATCH, MANIFEST = "git-tag.txt", "patch.diff", "manifest.json"
 CLAIMS = "refs/clew/popped"
 _NAME = r"\d{4}-\d\d-\d\d_\d\d-\d\d-[\w-]+(?:\.[\w-]+)*"
 
@@ -26,7 +28,7 @@ class Stash(NamedTuple):
 
     @property
     def folder(self) -> str:
-        return unlinked(self.root, self.relative)
+        return files.unlinked(self.root, self.relative)
 
     @property
     def date(self) -> str:
@@ -35,6 +37,19 @@ class Stash(NamedTuple):
     @property
     def slug(self) -> str:
         return self.name[17:]
+
+    @property
+    def words(self) -> str:
+        return self.slug.replace("-", " ")
+
+    @property
+    def dated_slug(self) -> str:
+        """For a session or a task, where the slug alone is taken."""
+        return f"{self.slug}-{self.name[:16].replace('_', '-')}"
+
+    @property
+    def is_unencrypted(self) -> bool:
+        return os.path.exists(os.path.join(self.root, self.relative, RESUME))
 
     @property
     def is_closed(self) -> bool:
@@ -50,14 +65,6 @@ class Stash(NamedTuple):
 
 def is_name(name: str) -> bool:
     return bool(re.fullmatch(_NAME, name))
-
-
-def unlinked(root: str, relative: str) -> str:
-    """A path in the repository. Whoever can commit could aim a link at a key, or at a file to overwrite."""
-    path = os.path.join(root, relative)
-    if os.path.realpath(path) != path:
-        raise ClewError(f"{relative} is, or lies behind, a symbolic link; clew follows none in a stash")
-    return path
 
 
 def workroom(repo: Repo, *parts: str) -> str:
@@ -79,7 +86,8 @@ def stashes(root: str, *places: str) -> list[Stash]:
 def waiting(repo: Repo) -> list[str]:
     """The names of the active stashes that no worktree of this clone has popped."""
     names = [stash.name for stash in stashes(repo.root, ACTIVE)] if repo.git_dir else []
-    return [name for name in names if not os.path.exists(os.path.join(repo.common_dir, CLAIMS, name))]
+    claims = git.glance(repo.root, "for-each-ref", "--format=%(refname)", CLAIMS) if names else ""
+    return [name for name in names if f"{CLAIMS}/{name}\n" not in (claims or "")]
 
 
 def find(root: str, given: str) -> Stash | None:
@@ -107,7 +115,7 @@ def contents(folder: str) -> list[str]:
 
 def read(root: str, relative: str) -> str:
     """Empty if there is no such file."""
-    return files.read_if_present(unlinked(root, relative)) or ""
+    return files.read_if_present(files.unlinked(root, relative)) or ""
 
 
 def _place_folder(place: str) -> str:

@@ -15,10 +15,9 @@ from clew.git import Repo
 from clew.redact import findings
 from clew.stash import cipher, keys, refs, shelf
 from clew.stash.identities import Identity
-from clew.stash.shelf import Stash
-from clew.stash.tiers import FILE_MAP, GIT_TAG, RESUME, TRANSCRIPT, Tail
+from clew.stash.shelf import FILE_MAP, GIT_TAG, MANIFEST, PATCH, RESUME, TRANSCRIPT, Stash
+from clew.stash.tiers import Tail
 
-MANIFEST, PATCH = "manifest.json", "patch.diff"
 REQUIRED = (RESUME, TRANSCRIPT, FILE_MAP, GIT_TAG, PATCH)
 SUFFIX = ".age"
 FORMAT = 1
@@ -47,7 +46,7 @@ class Manifest(msgspec.Struct, kw_only=True):
     created: float = 0
     session: Intent = msgspec.field(default_factory=Intent)
     conversations: list[str] = []
-    patched: list[str] = []  # the SHA-256 of each file that the patch writes, as it was on disk
+    patched: list[str] = []  # a hash of the path and bytes of each file that the patch writes
     sha256: dict[str, str] = {}  # of each sidecar's plaintext
 
 

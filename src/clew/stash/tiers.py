@@ -5,7 +5,8 @@ from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
-RESUME, FILE_MAP, GIT_TAG, TRANSCRIPT = "resume.md", "file-map.md", "git-tag.txt", "transcript.md"
+from clew.stash.shelf import FILE_MAP, GIT_TAG, RESUME, TRANSCRIPT
+
 DEFAULT_WINDOW = 200_000
 # In characters or bytes. At four to a token, a budget is a quarter of a window of that many tokens.
 LARGEST_BUDGET = 1_000_000

@@ -42,7 +42,7 @@ def record_outcome(repo: Repo, vault_id: str, thread: str, outcome: str) -> list
     for name, session in json.loads(awaited or "{}").items():
         relative = f"{Stash(repo.root, name, shelf.CONSUMED).relative}/{shelf.TOMBSTONE}"
         is_here = session == [vault_id, thread] and os.path.exists(os.path.join(repo.root, relative))
-        if is_here and files.edit(shelf.unlinked(repo.root, relative), fill_in):
+        if is_here and files.edit(files.unlinked(repo.root, relative), fill_in):
             changed.append(relative)
     return changed
 

@@ -1,15 +1,13 @@
 """transcript.md: a session's conversations as Markdown that is the same for every harness."""
 
-import math
-import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 
-from clew import files, harnesses
+from clew import harnesses
 from clew.database import Connection
 from clew.harnesses.events import FAILED, NOT_RUN, Event
-from clew.journal import conversations, unwanted
 from clew.journal.conversations import Conversation
+from clew.stash import history
 from clew.stash.sidecars import Intent
 from clew.text import one_line
 
@@ -40,10 +38,6 @@ _FROM_JOURNAL = (
 )
 
 
-def is_expired(conversation: Conversation) -> bool:
-    return not os.path.isfile(harnesses.file_of(conversation.transcript))
-
-
 def chunks(
     db: Connection, own: Sequence[Conversation], intent: Intent, clean: Callable[[str], str]
 ) -> Iterator[bytes]:
@@ -67,10 +61,10 @@ def _parts(db: Connection, own: Sequence[Conversation], intent: Intent) -> Itera
             f"- Id: {conversation.id}\n- Folder: {conversation.cwd}\n- Branch: {conversation.branch or 'none'}\n"
             f"- Began: {_clock(conversation.started, '%Y-%m-%d %H:%M')} UTC; all times are UTC\n"
         )
-        if is_expired(conversation):
+        if history.is_expired(conversation):
             yield f"\n{_FROM_JOURNAL}\n"
         calls: dict[str, int] = {}
-        yield from (_entry(event, calls) for event in _wanted(db, conversation, told))
+        yield from (_entry(event, calls) for event in history.of(db, conversation, told))
     if intent.decisions:
         yield "\n## Decisions\n\n" + "".join(f"- {one_line(decision)}\n" for decision in intent.decisions)
     yield f"\n## Next action\n\n{_indented(intent.next or 'None was saved.')}"
@@ -79,7 +73,7 @@ def _parts(db: Connection, own: Sequence[Conversation], intent: Intent) -> Itera
 def _entry(event: Event, calls: dict[str, int]) -> str:
     """Calls are numbered, since the results of parallel ones come in any order."""
     title = TITLES[event.kind]
-    if event.kind in ("command", "edit", "read", "subagent", "skill", "tool"):
+    if event.kind in history.CALLS:
         title += f" #{calls.setdefault(event.id, len(calls) + 1)}"
     elif event.kind == "result" and event.id in calls:
         title += f" of #{calls[event.id]}"
@@ -101,52 +95,3 @@ def _indented(words: str) -> str:
 
 def _clock(moment: float, shape: str) -> str:
     return time.strftime(shape, time.gmtime(moment))
-
-
-def _wanted(db: Connection, conversation: Conversation, told: set[int]) -> Iterator[Event]:
-    """Without what the person had clew forget or keep out of, and without the results of such calls."""
-    rules = unwanted.applying(unwanted.rules(db), conversation.id, conversation.repo)
-    folders = unwanted.excluded_folders()
-    withheld = set()
-    for event in _events(db, conversation, told):
-        path = os.path.join(conversation.cwd, event.text) if event.kind in ("edit", "read") else ""
-        if (
-            (rules and unwanted.forbid(rules, event.at, f"{event.text}\n{event.body}"))
-            or any(files.is_within(path, folder) for folder in folders)
-            or (event.kind == "result" and event.id in withheld)
-        ):
-            withheld.add(event.id)
-        else:
-            yield event
-
-
-def _events(
-    db: Connection, conversation: Conversation, told: set[int], until: float = math.inf
-) -> Iterator[Event]:
-    """Forks and subagents repeat records of other transcripts. `told` has the hashes of those given already."""
-    if is_expired(conversation):
-        yield from _from_journal(db, conversation)
-        return
-    harness = harnesses.load(conversation.harness)
-    parent = conversations.get(db, conversation.forked_from)
-    for source in (conversation.transcript, *harness.companions(conversation.transcript)):
-        new = set()
-        for batch in harness.read(source, {}):
-            if parent and batch.header.forked_from and not is_expired(parent):
-                yield from _events(db, parent, told, min(until, batch.header.forked_at))
-                parent = None
-            for event in batch.events:
-                if event.at <= until and hash(event) not in told:
-                    new.add(hash(event))
-                    yield event
-        told |= new
-
-
-def _from_journal(db: Connection, conversation: Conversation) -> Iterator[Event]:
-    query = (
-        "SELECT kind, id, at, text, error, status, agent FROM events WHERE conversation = ? ORDER BY number"
-    )
-    for event in map(Event._make, db.execute(query, (conversation.number,))):
-        yield event._replace(body="")
-        if event.body:
-            yield event._replace(kind="result", text="")

@@ -53,7 +53,7 @@ def confirm(repo: Repo, given: str, digest: str) -> Committed:
                 f"{digest} is not the digest of what is in {folder} now, so that is not what was reviewed. "
                 "Push again with --unencrypted, and review what it prepares"
             )
-        manifest = sidecars.parse_manifest(files.encode(files.read(os.path.join(folder, sidecars.MANIFEST))))
+        manifest = sidecars.parse_manifest(files.encode(files.read(os.path.join(folder, shelf.MANIFEST))))
         return push.shelve(repo, folder, stash, manifest.topic, [])
 
 

@@ -1,25 +1,19 @@
-"""Between stashes and the rest of clew: what a session gives to its stash, and what a pop gives back."""
+"""What a session gives to its stash: its conversations, its intent, and resume.md."""
 
 import math
-import os
 import re
-import time
-from contextlib import suppress
 from typing import NamedTuple
 
-from clew import files, harnesses, text
+from clew import files, text
 from clew.brief import compose, layout, wording
 from clew.errors import ClewError, UsageError
-from clew.harnesses.events import Event
 from clew.here import Here
 from clew.journal import caller, conversations, ingest
 from clew.journal.conversations import Conversation
-from clew.stash import pop, tombstone
 from clew.stash.packing import Session
-from clew.stash.sidecars import Intent, Opened
-from clew.vault import catalog, fields, lifecycle
-from clew.vault.changes import Changes
-from clew.work import finding, units
+from clew.stash.sidecars import Intent
+from clew.vault import catalog, fields
+from clew.work import handover, units
 from clew.work.units import Work
 
 # The ranks, as a brief has them, up to which things belong in these sections of resume.md.
@@ -56,52 +50,16 @@ def session_for(here: Here, name: str | None, slug: str, told: Told) -> Session:
     return Session(here.journal, own, intent, _resume(here, work, intent, told))
 
 
-def take_up(here: Here, name: str, options: pop.Options) -> pop.Popped:
-    mine, vault = here.conversation, here.vault
-
-    def adopt(opened: Opened, patched: list[str]) -> str:
-        thread = _session_from(here, opened)
-        # Where the stash was made on this machine, its unnamed conversations are this session's too.
-        ids = opened.manifest.conversations if opened.manifest and here.has_journal else []
-        earlier = (conversations.by_id(here.journal, id) for id in ids)
-        for each in filter(None, earlier):
-            if not each.thread and each.repo == here.repo.id:
-                conversations.update(here.journal, each, vault=vault.id, thread=thread)
-        if mine:
-            conversations.update(here.journal, mine, vault=vault.id, thread=thread, finished=0, continues=0)
-        own_edits(here, patched)
-        tombstone.await_outcome(here.repo, opened.stash, vault.id, thread)
-        return thread
-
-    return pop.pop(
-        here.repo, name, options._replace(agent=harnesses.load(mine.harness).LABEL if mine else ""), adopt
-    )
-
-
-def own_edits(here: Here, paths: list[str]) -> None:
-    """What a patch wrote is now the caller's work, and travels with its next stash."""
-    if here.conversation and paths:
-        edits = (
-            Event("edit", "stash", time.time(), os.path.join(here.repo.root, path), status=0)
-            for path in paths
-        )
-        ingest.add_events(here.journal, here.conversation, edits)
-
-
 def _work(here: Here, name: str | None, slug: str) -> Work:
     if name:
-        return finding.by_name(here, name)
+        return handover.by_name(here, name)
     if here.conversation:
         return units.of_conversation(here, here.conversation)
     if catalog.find_session(here.vault, slug):
         return units.of_session(here, slug)
-    recent = conversations.select(here.journal, "root = ? AND updated", here.repo.root, limit=5)
-    listed = "".join(
-        f"\n  {each.short_id}  {harnesses.load(each.harness).LABEL}, {text.ago(each.updated)}  {each.thread}".rstrip()
-        for each in recent
-        if here.may_see(each)
+    raise UsageError(
+        f"cannot tell which work to stash; name its thread or conversation with --from{handover.suggestions(here)}"
     )
-    raise UsageError(f"cannot tell which work to stash; name its thread or conversation with --from{listed}")
 
 
 def _members(here: Here, work: Work, mine: Conversation | None) -> list[Conversation]:
@@ -154,27 +112,3 @@ def _dealt(items: list[layout.Item]) -> dict[str, list[layout.Item]]:
         "Story": [item for item in rest if item.section in story],
         "Detail": [item for item in rest if item.section not in story],
     }
-
-
-def _session_from(here: Here, opened: Opened) -> str:
-    """Find or make the stash's session, and bring it up to date if the stash knows more."""
-    stash, manifest = opened.stash, opened.manifest
-    intent = manifest.session if manifest else Intent()
-    session = catalog.find_session(here.vault, thread := _thread(intent.thread, stash.slug))
-    changes = Changes(last=f"popped the stash {stash.name}", log=[f"Popped the stash {stash.name}"])
-    if not session or (manifest and manifest.created >= session.updated):
-        changes = changes._replace(
-            next=intent.next or None, open=intent.open or None, pin=intent.pinned, decision=intent.decisions
-        )
-    session = session or lifecycle.create(
-        here.vault, thread, intent.goal or stash.slug.replace("-", " "), here.repo
-    )
-    return lifecycle.save(here.vault, session.thread, changes, "active").thread
-
-
-def _thread(*names: str) -> str:
-    """The first of these that can name a session. A stash's own words may be anything."""
-    for name in names:
-        with suppress(UsageError):
-            return fields.check_slug(name, "session")
-    return f"stash-{fields.slug(names[-1])}".rstrip("-")
