@@ -129,7 +129,7 @@ def test_one_save_changes_just_what_it_means_to(home, shop, repo):
     commit = home.git(repo, "rev-parse", "--short=12", "HEAD")
     expected = (
         sample.undated(before.pop(LOGIN))
-        .replace("DATE\n---", f"DATE\ncommit: {commit}\n---")
+        .replace("DATE\n---", f"DATE\nremote: example.com/acme/shop\ncommit: {commit}\n---")
         .replace("ship it", "merge")
         .replace("5433\n", "5433\n- use UTC\n")
         .replace("step 2", "step two")
