@@ -87,6 +87,19 @@ def test_a_fork_does_not_bring_back_its_forgotten_parent(desk, stash_of, kind, d
     assert "falcon" not in stash_of(fork)
 
 
+def test_nor_does_a_fork_that_was_made_afterwards(desk, stash_of):
+    parent = desk.agent(age=60)
+    parent.ask("The falcon merger closes on Friday")
+    parent.stop()
+    forget(desk, "--conversation", parent.id)
+    fork = Claude(parent.terminal, desk.repo)
+    fork.path.write_text(parent.path.read_text().replace(parent.id, fork.id))
+    fork.start("fork")
+    fork.ask(f"Now round the {MARKER} prices")
+
+    assert "falcon" not in stash_of(fork)
+
+
 def test_nothing_of_an_excluded_folder_travels_however_it_was_reached(desk, stash_of):
     desk.home.write(".config/clew/config.toml", 'exclude = ["~/clients", "~/shop/hr"]\n')
     notes = desk.home.write("clients/notes", "falcon")

@@ -253,3 +253,16 @@ def test_a_popped_stash_is_not_waiting_on_another_branch_once_git_packs_its_refs
 
 def test_lines_need_a_file(stashed):
     assert "need a FILE" in stashed.stash("show", "fix-cart", "--lines", "1-2", code=2).stderr
+
+
+def test_a_pop_leaves_the_callers_earlier_work_with_its_own_session(stashed, clone):
+    agent = clone().agent()
+    agent.ask("Mend the login page, which gives a 401")
+    agent.edit("login.py")
+    agent.clew("start", "login", "--goal", "Stop the 401")
+    agent.ask("Now pop the stash of the cart")
+
+    agent.clew("stash", "pop", "fix-cart", "--apply")
+
+    assert "login.py" in agent.clew("brief", "login").stdout
+    assert "patch: `cart.py`\n" in agent.clew("stash", "push", "onward").stdout

@@ -264,3 +264,22 @@ def test_a_number_does_not_bring_another_vaults_session_into_the_repository(desk
     assert "in the vault own" in desk.home.clew(*command, cwd=desk.repo, code=2).stderr
 
     assert desk.state() == before
+
+
+def test_a_conversation_that_went_on_to_another_session_gives_each_its_own_part(desk, key):
+    agent = desk.worker()
+    agent.clew("start", "cart", "--goal", "Right totals")
+    agent.ask("Leave that, and mend the login page")
+    agent.clew("start", "login", "--goal", "Stop the 401")
+    agent.edit("login.py")
+
+    later = agent.clew("stash", "push", "the-login").stdout
+    earlier = agent.clew("stash", "push", "the-cart", "--from", "cart").stdout
+
+    assert "patch: `login.py`\nNot carried: another session's: `cart.py`" in later
+    assert "patch: `cart.py`\nNot carried: another session's: `login.py`" in earlier
+    login, cart = (
+        key.read(desk.folder(slug) / "transcript.md.age").decode() for slug in ("the-login", "the-cart")
+    )
+    assert "login page" in login and MARKER not in login
+    assert MARKER in cart and "login" not in cart

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from clew import text
 from clew.cli.reply import Reply
 from clew.here import Here
-from clew.stash import identities, keys, project
+from clew.stash import identities, keys, project, shelf
 from clew.stash.identities import Source
 
 SHARING = (
-    f"{project.PATH} lists it; the next stash commits that file, or you can. "
+    f"{shelf.SETTINGS} lists it; the next stash commits that file, or you can. "
     "If it is in the way of a pull, drop your copy: the key stays confirmed."
 )
 

@@ -84,6 +84,7 @@ def _contents(contents: push.Contents) -> Iterator[str]:
     for paths, words in (
         (list(found.contested), "Also edited by another session, for the operator to --include or --leave"),
         (found.left, "Left out"),
+        (found.foreign, "Not carried: another session's"),
         (
             found.unclaimed,
             "Not carried: uncommitted, but not in this session's evidence (--add PATH carries one)",

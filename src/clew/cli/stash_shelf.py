@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Iterator
 
 from clew import text
+from clew.cli.recalled import as_data
 from clew.cli.reply import Reply
 from clew.errors import DecisionNeeded
 from clew.here import Here
@@ -18,8 +19,7 @@ def run_list(args: argparse.Namespace, here: Here) -> Reply:
     width = max(len(entry.name) for entry in entries)
     rows = "\n".join(_row(entry, width) for entry in entries)
     # Anyone who can commit can word a topic.
-    is_for_agent = here.over_mcp or here.conversation
-    return Reply("\n".join([text.fence(rows) if is_for_agent else rows, *off_ramp(here)]), entries)
+    return Reply("\n".join([as_data(here, rows), *off_ramp(here)]), entries)
 
 
 def run_convert(args: argparse.Namespace, here: Here) -> Reply:

@@ -7,7 +7,6 @@ from clew import files
 from clew.database import Connection
 from clew.errors import ClewError
 from clew.git import Repo
-from clew.journal import evidence
 from clew.journal.conversations import Conversation
 from clew.stash import plumbing, shelf, touches
 from clew.stash.touches import CHANGED, DELETED, NEW
@@ -28,6 +27,7 @@ class FileMap(NamedTuple):
     contested: dict[str, str]  # also edited by another session, which is named; not yet decided
     left: list[str]  # by choice
     unclaimed: list[str]  # uncommitted, and in no conversation's evidence
+    foreign: list[str]  # changed only by another session
     untravelled: list[str]  # edited, but ignored by git, in a submodule or outside the worktree
     settled: list[str]  # edited, with nothing left to commit
     read: list[str]
@@ -52,17 +52,14 @@ def build(db: Connection, repo: Repo, own: Sequence[Conversation], choices: Choi
         for path in sorted(mine - left)
         if path in others and not _is_under(path, choices.include)
     }
-    read = {
-        touches.placed(repo, conversation.root, path)
-        for conversation in own
-        for path in evidence.files_touched(db, conversation, "read")
-    }
+    read = {touch.path for touch in touched if touch.how == "read"}
     clean = edited - dirty.keys()
     return FileMap(
         carried={path: dirty[path] for path in sorted(mine - left - contested.keys())},
         contested=contested,
         left=sorted(left),
         unclaimed=sorted(dirty.keys() - mine - left - others.keys()),
+        foreign=sorted(others.keys() - mine - left),
         untravelled=sorted(path for path in clean - tracked if plumbing.is_file(repo, path)),
         settled=sorted(clean & tracked),
         read=sorted(read - edited - mine),

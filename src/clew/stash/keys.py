@@ -9,7 +9,7 @@ from clew import files, settings, text
 from clew.errors import ClewError, DecisionNeeded
 from clew.git import Repo
 from clew.redact import scrub
-from clew.stash import identities, project
+from clew.stash import identities, project, shelf
 from clew.stash.identities import Identity, Source
 from clew.stash.project import Key
 
@@ -110,7 +110,7 @@ def confirm(repo: Repo, public_key: str, description: str, source: Source | None
     key = Key(public_key, description, time.strftime("%Y-%m-%d"))
     _save(repo, Confirmed(key, source))
     if (listing := with_keys(shared, [key])) != shared.text:
-        files.write(files.unlinked(repo.root, project.PATH), listing)
+        files.write(files.unlinked(repo.root, shelf.SETTINGS), listing)
     return Confirmed(key, source)
 
 
@@ -119,7 +119,7 @@ def remove(repo: Repo, public_key: str) -> None:
     shared = project.load(repo.root)
     listing = project.without_key(shared.text, public_key)
     if listing != shared.text:
-        files.write(files.unlinked(repo.root, project.PATH), listing)
+        files.write(files.unlinked(repo.root, shelf.SETTINGS), listing)
     elif public_key not in confirmed(repo):
         raise ClewError("that is not one of this project's keys; `clew stash key` lists them")
     if own := confirmed(repo).get(public_key):
@@ -162,7 +162,7 @@ def _question_about(unconfirmed: list[Key]) -> str:
         identities.recipient(key.public_key)
     commands = "".join(f"\n  clew stash key --recipient {shlex.quote(key.public_key)}" for key in unconfirmed)
     return (
-        f"{project.PATH} lists {text.count(len(unconfirmed), 'recipient')} that you have not confirmed, and "
+        f"{shelf.SETTINGS} lists {text.count(len(unconfirmed), 'recipient')} that you have not confirmed, and "
         f"anyone who can commit can add one. Should they be able to read your sessions? If so:{commands}\n"
         f"If a key is yours, say where it is instead: `clew stash key {SOURCE_OPTIONS}`. "
         "`clew stash key --remove KEY` takes one off the list. Nothing was created."

@@ -81,7 +81,7 @@ def encrypted(repo: Repo, session: Session, request: Request) -> Pushed:
     try:
         confirmed = keys.for_push(repo, shared.keys)
     except keys.NoKey as error:
-        raise DecisionNeeded(_risks(repo, _gather(repo, session, request), str(error))) from None
+        raise DecisionNeeded(_risks(repo, _load(repo, session, request), str(error))) from None
     load, recipients = gather(repo, session, request), [each.key for each in confirmed]
     with commit.turn(repo):
         stash, folder = named(repo, request.slug), commit.scratch(repo, "stash")
@@ -91,12 +91,13 @@ def encrypted(repo: Repo, session: Session, request: Request) -> Pushed:
 
 
 def preview(repo: Repo, session: Session, request: Request) -> Contents:
-    return contents(repo, _gather(repo, session, request))
+    return contents(repo, _load(repo, session, request))
 
 
 def gather(repo: Repo, session: Session, request: Request) -> Load:
+    """What would travel, once nothing is left for the operator to decide."""
     commit.check_possible(repo)
-    load = _gather(repo, session, request)
+    load = _load(repo, session, request)
     if contested := load.file_map.contested:
         listed = "".join(f"\n  {filemap.shown(path)}, by {who}" for path, who in contested.items())
         raise DecisionNeeded(
@@ -140,7 +141,7 @@ def shelve(repo: Repo, folder: str, stash: Stash, topic: str, recipients: list[K
     mode = project.ENCRYPTED if recipients else project.UNENCRYPTED
     texts = {
         listing.PATH: listing.after(stash, not recipients, topic),
-        project.PATH: project.with_stash(
+        shelf.SETTINGS: project.with_stash(
             keys.with_keys(project.load(repo.root), recipients), stash.name, mode
         ),
         ATTRIBUTES_PATH: shelf.read(repo.root, ATTRIBUTES_PATH) or ATTRIBUTES,
@@ -153,7 +154,7 @@ def shelve(repo: Repo, folder: str, stash: Stash, topic: str, recipients: list[K
     return Committed(stash.name, stash.relative, made, repo.branch, command, unpushed, oversized)
 
 
-def _gather(repo: Repo, session: Session, request: Request) -> Load:
+def _load(repo: Repo, session: Session, request: Request) -> Load:
     (anchor,) = plumbing.resolve(repo, "HEAD")
     if not anchor:
         raise ClewError("this repository has no commit for a stash to be based on; make one first")

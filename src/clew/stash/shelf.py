@@ -9,6 +9,7 @@ from clew.errors import ClewError
 from clew.git import Repo
 
 FOLDER = "docs/session-stash"
+SETTINGS = f"{FOLDER}/settings.yaml"
 ACTIVE, BACKLOG, CONSUMED = PLACES = ("active", "backlog", "consumed")
 ROUTER, TOMBSTONE, CROSS_REFERENCE = "AGENTS.md", "consumed.md", "converted.md"
 RESUME, TRANSCRIPT, FILE_MAP = "resume.md", "transcript.md", "file-map.md"

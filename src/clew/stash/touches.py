@@ -2,6 +2,7 @@
 
 import fnmatch
 import os
+import sys
 import time
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -21,27 +22,28 @@ class Touch(NamedTuple):
     path: str  # relative to the worktree if it lies inside
     at: float
     event: int  # tells it from any other at that time, also in a fork's copy
-    how: str  # "edit", or "shell" for a glob or folder that a command changed, or "named"
+    how: str  # "edit", "read", "shell" for a glob or folder that a command changed, or "named"
 
 
-def placed(repo: Repo, root: str, path: str) -> str:
+def _placed(repo: Repo, root: str, path: str) -> str:
     return os.path.join(root, path).removeprefix(repo.root + "/")
 
 
 def of(db: Connection, repo: Repo, conversation: Conversation) -> Iterator[Touch]:
     query = (
-        "SELECT kind, text, at, digest FROM events WHERE conversation = ? AND "
-        "(kind = 'edit' AND coalesce(status, 0) = 0 OR kind = 'command' AND status IS NOT ?)"
+        "SELECT kind, text, at, digest FROM events WHERE conversation = ? AND number > ? AND number <= ? AND "
+        "(kind IN ('edit', 'read') AND coalesce(status, 0) = 0 OR kind = 'command' AND status IS NOT ?)"
     )
     cwd = os.path.realpath(conversation.cwd)
-    for kind, words, at, event in db.execute(query, (conversation.number, NOT_RUN)):
-        if kind == "edit":
-            yield Touch(placed(repo, conversation.root, words), at, event, "edit")
+    stint = (conversation.number, conversation.after, conversation.until or sys.maxsize)
+    for kind, words, at, event in db.execute(query, (*stint, NOT_RUN)):
+        if kind != "command":
+            yield Touch(_placed(repo, conversation.root, words), at, event, kind)
             continue
         for path, is_changed in mentions.in_script(words, cwd):
             if is_changed:  # perhaps by way of a link to the worktree
                 path = os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
-            yield Touch(placed(repo, "", path), at, event, "shell" if is_changed else "named")
+            yield Touch(_placed(repo, "", path), at, event, "shell" if is_changed else "named")
 
 
 def latest_changes(touches: Sequence[Touch], dirty: dict[str, str]) -> dict[str, float]:
@@ -49,7 +51,7 @@ def latest_changes(touches: Sequence[Touch], dirty: dict[str, str]) -> dict[str,
     latest: dict[str, float] = {}
     distinct = {(touch.path, touch.how): touch.at for touch in sorted(touches, key=lambda touch: touch.at)}
     for (given, how), at in distinct.items():
-        paths = [given] if how != "named" and given in dirty else []
+        paths = [given] if how in ("edit", "shell") and given in dirty else []
         if how == "shell" and not paths:
             # Moving or removing a folder makes files new or deleted, and changes none.
             paths = fnmatch.filter(dirty, given) if "*" in given else []
@@ -62,14 +64,15 @@ def latest_changes(touches: Sequence[Touch], dirty: dict[str, str]) -> dict[str,
 def by_others(
     db: Connection, repo: Repo, own: Sequence[Conversation], mine: list[Touch], dirty: dict[str, str]
 ) -> dict[str, str]:
-    """The files with uncommitted changes by another conversation, and the latest to make one."""
-    numbers, events = {each.number for each in own}, {(touch.at, touch.event) for touch in mine}
+    """The files with uncommitted changes for another session, and the latest to make one."""
+    wholly_own = {each.number for each in own if not each.after and not each.until}
+    events = {(touch.at, touch.event) for touch in mine}
     # An agent that began elsewhere may have written here too.
     nearby = conversations.select(
         db, "root = ? OR updated > ?", repo.root, time.time() - ingest.RECENT_SECONDS
     )
     found = []
-    for other in (each for each in nearby if dirty and each.number not in numbers):
+    for other in (each._replace(after=0) for each in nearby if dirty and each.number not in wholly_own):
         touches = [touch for touch in of(db, repo, other) if (touch.at, touch.event) not in events]
         who = f"{harnesses.load(other.harness).LABEL} {other.short_id}"
         found += [(path, (who, at)) for path, at in latest_changes(touches, dirty).items()]

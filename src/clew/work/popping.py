@@ -25,10 +25,11 @@ def take_up(here: Here, name: str, options: pop.Options) -> pop.Popped:
         sources = _sources(here, opened)
         thread = _session_from(here, opened, sources)
         for each in sources:
-            if not each.thread:
+            if not each.thread and not each.after:
                 bind(here, each, thread)
         if mine:
-            conversations.update(here.journal, mine, vault=vault.id, thread=thread, finished=0, continues=0)
+            # What it inherited from an earlier conversation is not the stash's work.
+            bind(here, conversations.update(here.journal, mine, continues=0, shown=0), thread)
         own_edits(here, patched)
         tombstone.await_outcome(here.repo, opened.stash, vault.id, thread)
         return thread

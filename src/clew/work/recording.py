@@ -169,8 +169,7 @@ def _new_name(here: Here, folder: Folder, work: Work | None, given: Content, dra
 
 def _members(here: Here, work: Work) -> list[conversations.Conversation]:
     if work.note:
-        thread = work.note.session.thread
-        return conversations.of_session(here.journal, here.vault.id, thread) if here.has_journal else []
+        return units.members(here, work.note.session.thread)
     latest = work.latest or here.conversation
     return conversations.lineage(here.journal, latest) if latest else []
 

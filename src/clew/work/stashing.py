@@ -66,14 +66,17 @@ def _members(here: Here, work: Work, mine: Conversation | None) -> list[Conversa
     """All of them, where a brief takes the last few. The oldest first."""
     found = [*work.conversations, *filter(None, [mine])]
     if work.note:
-        found += conversations.of_session(here.journal, here.vault.id, work.note.session.thread)
-    found += [earlier for each in found for earlier in conversations.lineage(here.journal, each)]
-    fresh = (caller.refreshed(here.journal, each) for each in {each.number: each for each in found}.values())
+        found += units.members(here, work.note.session.thread)
+    found += [
+        earlier for each in found if not each.until for earlier in conversations.lineage(here.journal, each)
+    ]
+    stints = {(each.number, each.after): each for each in found}.values()
+    fresh = (each if each.until else caller.refreshed(here.journal, each) for each in stints)
     # A session may span repositories, and one's conversations are not for another's readers.
     own = [each for each in fresh if each.updated and _is_in(here, each) and here.may_see(each)]
     if not own and (work.conversations or not work.note):
         raise ClewError("that work has no conversation in this repository, so there is nothing to stash")
-    return sorted(own, key=lambda each: each.started)
+    return sorted(own, key=lambda each: (each.started, each.after))
 
 
 def _is_in(here: Here, conversation: Conversation) -> bool:
