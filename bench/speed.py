@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Time every hook, command and MCP tool as users meet it, on stores of three sizes.
 
-    python -m bench.speed TRANSCRIPTS [--size NAME]... [--only WORD] [--runs N] [--seed N]
+    python -m bench.speed TRANSCRIPTS [--size NAME]... [--only WORD] [--records N] [--runs N] [--seed N]
 
 TRANSCRIPTS holds real transcripts in claude-code/ and codex/. Figures are medians of whole processes in P,
 the time of `python -c pass` taken between the same runs. MCP calls go to a running server, and are in ms.
@@ -40,14 +40,15 @@ def spawn(home, cwd, argv, stdin=""):
         os.posix_spawn(argv[0], list(map(str, argv)), home.env, file_actions=streams), 0
     )
     seconds = time.perf_counter() - began
-    # `doctor` and `verify` report findings by their exit code.
-    if status and argv[1] not in ("doctor", "verify"):
+    # These report findings by their exit code.
+    if status and argv[1] not in ("doctor", "verify") and "--check" not in argv:
         raise SystemExit(f"{argv} failed: {said.read_text()}")
     return seconds, usage.ru_maxrss / 1024
 
 
 def measure(size, args, folder):
     """{case: figure}"""
+    size = size if args.records is None else size._replace(records=args.records)
     home, repo, names = stores.build(folder, size, args.transcripts, args.seed)
     home.env |= {name: value for name, value in OUTER_ENV.items() if name.startswith(("HF_", "SSL_"))}
     del home.env["HF_HUB_OFFLINE"]
@@ -85,7 +86,7 @@ def measure(size, args, folder):
 
 def measure_huge(args, folder):
     """One transcript of a gigabyte, made of the largest real one again and again."""
-    home, repo, names = stores.build(folder, stores.Size(20, 0.01), args.transcripts, args.seed)
+    home, repo, names = stores.build(folder, stores.Size(20, 0, 0.01), args.transcripts, args.seed)
     hooks = cases(SimpleNamespace(home=home, run=home.run), repo, names)
     words, payload = hooks["hook: turn end"](0)
     transcript = Path(json.loads(payload)["transcript_path"])
@@ -111,6 +112,7 @@ def main():
     parser.add_argument("transcripts", type=lambda word: Path(word).resolve())
     parser.add_argument("--size", action="append", choices=[*stores.SIZES, "huge"])
     parser.add_argument("--only", default="", help="time only the cases that have this in their name")
+    parser.add_argument("--records", type=int, help="how many the repository holds, whatever the size")
     parser.add_argument("--runs", type=int, default=11)
     parser.add_argument("--seed", type=int, default=7, help="of the generated vault")
     parser.add_argument("--keep", type=Path, help="build the stores in this new folder, and leave them there")

@@ -11,11 +11,12 @@ from tests.scratch import Home
 
 
 class Size(NamedTuple):
-    sessions: int  # in the vault; as many records lie in the repository
+    sessions: int  # in the vault
+    records: int  # in the repository, all unfinished
     copies: float  # of the real transcripts
 
 
-SIZES = {"small": Size(20, 0.1), "usual": Size(200, 1), "tenfold": Size(2000, 10)}
+SIZES = {"small": Size(20, 20, 0.1), "usual": Size(200, 200, 1), "tenfold": Size(2000, 2000, 10)}
 RECORD = "# Rework step {0}\n\n## Done\n- Split `src/step_{0}.py`\n\n## Remaining\n- Test `src/step_{0}.py`\n"
 
 
@@ -28,11 +29,11 @@ def build(folder, size, transcripts, seed):
     made = home.run(
         sys.executable, maker, home.path / "vault", size.sessions, "--seed", seed, "--config", registry
     )
-    for number in range(size.sessions):
+    for number in range(size.records):
         name = f"2026-{1 + number % 12:02}-{1 + number % 28:02}-step-{number}.md"
         home.write(repo / ".chamnan/sessions" / name, RECORD.format(number))
     home.git(repo, "add", ".")
-    home.git(repo, "commit", "-qm", "Add records")
+    home.git(repo, "commit", "--allow-empty", "-qm", "Add records")
 
     for harness, target in (
         ("claude-code", ".claude/projects/real"),

@@ -1,3 +1,3 @@
 from clew.cli import main
 
-raise SystemExit(main())
+main()

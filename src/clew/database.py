@@ -11,7 +11,7 @@ from clew.errors import ClewError
 
 Connection = apsw.Connection
 
-LOG_PAGES = 200
+LOG_PAGES = 128
 
 _patience = 30.0
 

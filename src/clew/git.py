@@ -2,6 +2,9 @@
 
 import os
 import re
+import select
+import signal
+import time
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -44,7 +47,7 @@ def run(
     verb = next(word for word in args if word != "-c" and "=" not in word)
     try:
         done = subprocess.run(
-            ("git", "-C", folder, *_INERT, *args),
+            _command(folder, args),
             input=stdin,
             capture_output=True,
             env={**os.environ, "GIT_TERMINAL_PROMPT": "0", **(env or {})},
@@ -60,11 +63,33 @@ def run(
 
 
 def glance(folder: str, *args: str) -> str | None:
-    """What a read-only git command prints, or None if it fails or is slow."""
-    try:
-        return files.decode(run(folder, *args, timeout=GLANCE_SECONDS))
-    except GitError:
-        return None
+    """What a read-only git command prints, or None if it fails or is slow.
+
+    Hooks come this way, and for them importing `subprocess` would take longer than git does.
+    """
+    reading, writing = os.pipe()
+    streams = [(os.POSIX_SPAWN_DUP2, writing, 1), (os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0)]
+    with open(reading, "rb", buffering=0) as pipe:
+        try:
+            pid = os.posix_spawnp(
+                "git", _command(folder, args), os.environ, file_actions=streams, setpgroup=0
+            )
+        except FileNotFoundError:
+            return None
+        finally:
+            os.close(writing)
+        deadline, output = time.monotonic() + GLANCE_SECONDS, bytearray()
+        while (left := deadline - time.monotonic()) > 0 and select.select([pipe], [], [], left)[0]:
+            if not (chunk := pipe.read(1 << 16)):
+                break
+            output += chunk
+        else:
+            os.killpg(pid, signal.SIGKILL)
+    return None if os.waitpid(pid, 0)[1] else files.decode(bytes(output))
+
+
+def _command(folder: str, args: tuple[str, ...]) -> tuple[str, ...]:
+    return "git", "-C", folder, *_INERT, *args
 
 
 def uncommitted(root: str, timeout: float) -> set[str] | None:

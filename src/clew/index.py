@@ -8,6 +8,7 @@ import os
 import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -58,15 +59,15 @@ def facts(
     if not stamps and not whole:
         return {}
     shelf = (f"{parse.__module__}.{parse.__qualname__}", os.fsencode(root))
-    with _opened() as db:
-        known = _recall(db, shelf, None if whole or len(stamps) > 200 else stamps.values())
-        found = {name: known[stamp] for stamp, name in stamps.items() if stamp in known}
-        if whole and len(known) > len(found):
-            _drop(db, shelf, known.keys() - stamps.keys())
-        if len(found) == len(stamps):
-            return found
-        changed = {stamp: name for stamp, name in stamps.items() if name not in found}
-        found |= _learn(db, shelf, parse, root, changed)
+    db = _opened()
+    known = _recall(db, shelf, None if whole or len(stamps) > 200 else stamps.values())
+    found = {name: known[stamp] for stamp, name in stamps.items() if stamp in known}
+    if whole and len(known) > len(found):
+        _drop(db, shelf, known.keys() - stamps.keys())
+    if len(found) == len(stamps):
+        return found
+    changed = {stamp: name for stamp, name in stamps.items() if name not in found}
+    found |= _learn(db, shelf, parse, root, changed)
     return {name: found[name] for name in stamps.values() if name in found}
 
 
@@ -93,17 +94,21 @@ def _stamps(parse: Callable[[File], Any], root: str, names: Collection[str]) -> 
     return stamps
 
 
-@contextmanager
-def _opened() -> Iterator[database.Connection | None]:
-    db = None
+def _opened() -> database.Connection | None:
+    path = os.path.join(folder(), "facts-1.db")
     with _forgiving():
-        db = database.connect(os.path.join(folder(), "facts-1.db"), _SCHEMA)
-        db.set_busy_timeout(_LOCK_WAIT_MS)
-    try:
-        yield db
-    finally:
-        if db:
-            db.close()
+        if not os.path.exists(path):
+            database.connect(path, _SCHEMA).close()
+        return _connect(path, os.stat(path).st_ino)
+    return None
+
+
+@lru_cache(maxsize=1)
+def _connect(path: str, inode: int) -> database.Connection:
+    """A brief asks a dozen times. The inode tells a long-running server when the file was replaced."""
+    db = database.connect(path, _SCHEMA)
+    db.set_busy_timeout(_LOCK_WAIT_MS)
+    return db
 
 
 @contextmanager

@@ -6,6 +6,7 @@ import time
 
 import pytest
 
+from tests import credentials
 from tests.agents import Claude
 from tests.resume import work
 
@@ -80,7 +81,7 @@ def test_it_says_what_changed_since_the_bookmark(home, repo, claude):
     for name in ("changed.py", "unnamed.py"):
         home.write(repo / name, "new\n")
     home.git(repo, "mv", "moved.py", "new.py"), home.git(repo, "rm", "-q", "gone.py")
-    home.git(repo, "commit", "-qam", "Rework the cart")
+    home.git(repo, "commit", "-qam", f"Rework the cart {credentials.SAMPLES['URL key'][0]}")
     os.utime(home.write(repo / "dirty.py", "new\n"), (time.time() + 99,) * 2)
     changes = claude.start("compact").partition("Changed since:")[2]
     for fact in (
@@ -91,6 +92,7 @@ def test_it_says_what_changed_since_the_bookmark(home, repo, claude):
         "Rework the",
     ):
         assert fact in changes
+    assert not credentials.leaked(changes)
     assert "kept.py" not in changes and "unnamed.py" not in changes and "Add files" not in changes
 
 

@@ -9,7 +9,6 @@ from clew.brief.layout import Item
 from clew.errors import ClewError
 from clew.here import Here
 from clew.journal import conversations, evidence, ingest, store
-from clew.redact import redact
 from clew.work.units import Work
 
 DEFAULT_BUDGET = 3000
@@ -26,9 +25,8 @@ def budget(given: int | None = None) -> int:
 
 
 def render(items: Iterable[Item], opening: str, directions: str, more: str, limit: float) -> str:
-    """clew's own words stand outside the fence. `more` is the command that shows what does not fit."""
-    # Redacting and defusing can lengthen text, so they come before the measuring.
-    safe = [item._replace(text=text.defuse(redact(item.text))) for item in items]
+    """The items come redacted from the stores. `more` is the command that shows what does not fit."""
+    items = list(items)
     pointer = f"The rest: `{more}`"
 
     def around(body: str, is_whole: bool) -> str:
@@ -36,9 +34,9 @@ def render(items: Iterable[Item], opening: str, directions: str, more: str, limi
         return "\n".join(filter(None, parts))
 
     # One byte is for the line end that the command line adds.
-    fitted = layout.fit(safe, limit - 1 - text.size(around("", is_whole=False)))
+    fitted = layout.fit(items, limit - 1 - text.size(around("", is_whole=False)))
     if not fitted.text and directions:
-        return render(safe, opening, "", more, limit)
+        return render(items, opening, "", more, limit)
     return around(*fitted) if fitted.text else ""
 
 

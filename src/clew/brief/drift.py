@@ -10,11 +10,12 @@ from typing import NamedTuple
 from clew import files, git, text
 from clew.brief.layout import Item, Section
 from clew.here import Here
+from clew.redact import redact
 
 MOST_COMMITS = 50
 _CHANGES = {"D": "is gone", "A": "was added"}
 # Writing about the work is no change to it, and thousands of records would slow git down.
-_NOTES = ".chamnan"
+_NOTES = (".chamnan/", "docs/session-stash/")
 
 
 class Drift(NamedTuple):
@@ -37,7 +38,10 @@ class History:
         if not base or not re.search(r"\w[./]\w", naming):
             return Drift(commits, {})
         changes = {}
-        listing = self._ask("diff-index", "-z", "-M", base, "--", ".", f":(exclude){_NOTES}") or ""
+        listing = (
+            self._ask("diff-index", "-z", "-M", base, "--", ".", *(f":(exclude){each}" for each in _NOTES))
+            or ""
+        )
         for status, is_staged, path, new_path in _differences(listing):
             is_news = status in "DR" or (is_staged and commits) or self._modified(path) > moment
             if is_news and is_named(path, naming):
@@ -71,9 +75,7 @@ class History:
         log = self._log("%h %s", f"--max-count={MOST_COMMITS}", f"{base}..HEAD", "--")
         if log is None:
             return None
-        return [
-            commit for commit, names in log if not names or any(f"{_NOTES}/" not in name for name in names)
-        ]
+        return [commit for commit, names in log if not names or not all(map(_is_note, names))]
 
     def _log(self, form: str, *args: str) -> list[tuple[str, list[str]]] | None:
         """Each commit in that form, with the files that it touched."""
@@ -106,7 +108,7 @@ def items(section: Section, moved: Drift) -> Iterator[Item]:
         yield Item(section, path, f"{path} {change}", 12 + 4 * number)
     or_more = "at least " if len(moved.commits) >= MOST_COMMITS else ""
     for shown, rank in ((1, 17), (3, 40), (10, 90)):
-        commits = "; ".join(text.shorten(commit, 80) for commit in moved.commits[:shown])
+        commits = "; ".join(text.shorten(redact(commit), 80) for commit in moved.commits[:shown])
         rest = f"; and {or_more}{len(moved.commits) - shown} more" if len(moved.commits) > shown else ""
         yield Item(section, "commits", commits and f"landed: {commits}{rest}", rank)
 
@@ -120,6 +122,10 @@ def is_named(path: str, words: str) -> bool:
             return True
         at = words.find(path, at + 1)
     return False
+
+
+def _is_note(path: str) -> bool:
+    return any(folder in path for folder in _NOTES)
 
 
 def _tip(repo: git.Repo) -> str:

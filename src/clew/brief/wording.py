@@ -117,7 +117,7 @@ def _requests(evidence: Evidence) -> Iterator[Item]:
         )
         yield from wordings(REQUESTS, position, "", words, ranks)
     yield from wordings(REQUESTS, "answer", "Chose: ", evidence.answer, {200: 28, 600: 75})
-    if evidence.unanswered:
+    if evidence.unanswered and evidence.requests:
         yield Item(STATE, "unanswered", "The latest request was still being worked on.", 13)
 
 

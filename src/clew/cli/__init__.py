@@ -3,9 +3,10 @@
 import gc
 import os
 import sys
+from typing import NoReturn
 
 
-def main() -> int:
+def main() -> NoReturn:
     words = sys.argv[1:]
     # Most runs end before a first collection would pay for itself.
     gc.set_threshold(200_000)
@@ -15,12 +16,14 @@ def main() -> int:
 
         hooks.main(words[1:])
     try:
-        return _run(words)
+        code = _run(words)
+        sys.stdout.flush()
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
+        code = 141
     except KeyboardInterrupt:
-        return 130
+        code = 130
+    # Everything is committed and closed, and tearing the interpreter down would be a tenth of a lookup's time.
+    os._exit(code)
 
 
 def _run(words: list[str]) -> int:

@@ -41,7 +41,7 @@ def catch_up_nearby(db: Connection, cwd: str, repo: git.Repo, deadline: float = 
     since = time.time() - RECENT_SECONDS
     conversations.follow_repository(db, repo)
     known = conversations.select(
-        db, "repo = ? AND max(seen, updated) > ? AND transcript != ''", repo.id, since
+        db, "repo = ? AND max(updated, seen) > ? AND transcript != ''", repo.id, since
     )
     excluded = unwanted.excluded_folders()
     for harness in map(harnesses.load, harnesses.NAMES):

@@ -77,12 +77,11 @@ def _start_of_turn(db: Connection, conversation: Conversation) -> int:
 
 
 def _cut(db: Connection, conversation: Conversation, last: int) -> Conversation:
-    if conversation.thread:
-        db.execute(
-            "INSERT INTO stints SELECT ?1, ?2, ?3, ?4, ?5, max(at) FROM events "
-            "WHERE conversation = ?1 AND number > ?4 AND number <= ?5 HAVING count(*)",
-            (conversation.number, conversation.vault, conversation.thread, conversation.after, last),
-        )
+    db.execute(
+        "INSERT INTO stints SELECT ?1, ?2, ?3, ?4, ?5, max(at) FROM events "
+        "WHERE conversation = ?1 AND number > ?4 AND number <= ?5 HAVING count(*)",
+        (conversation.number, conversation.vault, conversation.thread, conversation.after, last),
+    )
     return conversations.update(
         db, conversation, after=last, vault="", thread="", finished=0, continues=0, shown=0
     )

@@ -40,7 +40,7 @@ MIGRATIONS = (
         owed_brief TEXT NOT NULL DEFAULT '',
         UNIQUE (id, harness)
     ) STRICT;
-    CREATE INDEX conversations_by_repo ON conversations (repo, updated);
+    CREATE INDEX conversations_by_repo ON conversations (repo, max(updated, seen));
     CREATE INDEX conversations_by_thread ON conversations (thread) WHERE thread != '';
     CREATE INDEX conversations_by_pid ON conversations (pid) WHERE pid != 0;
 

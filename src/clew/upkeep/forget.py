@@ -11,6 +11,8 @@ from clew.errors import ClewError
 from clew.harnesses import jsonl
 from clew.here import Here
 from clew.journal import mishaps, purge
+from clew.records import folder as records
+from clew.stash import shelf
 from clew.upkeep import backfill
 from clew.vault import notes
 
@@ -52,8 +54,9 @@ def forget(here: Here, selections: list[purge.Selection], dry_run: bool) -> Forg
 def _notes_holding(here: Here, phrases: list[str]) -> list[str]:
     wanted = {text.one_line(phrase).lower()[:PHRASE_LETTERS] for phrase in phrases[-MOST_PHRASES:]}
     paths = [vault.path(name) for vault in here.registry.vaults for name in notes.among(notes.walk(vault))]
-    records = os.path.join(here.repo.root, ".chamnan")
-    paths += jsonl.files_under(records, ".md")
+    handovers = [os.path.join(here.repo.root, name) for name in (records.NAME, shelf.FOLDER)]
+    handovers += [shelf.workroom(here.repo)] if here.repo.git_dir else []
+    paths += [path for folder in handovers for path in jsonl.files_under(folder, "")]
     holding = []
     for path in paths if wanted else ():
         with suppress(OSError, ClewError):

@@ -203,11 +203,14 @@ def _folder(vault: Vault, name: str, archived: bool) -> str:
     return vault.path(name, ARCHIVE) if archived else vault.path(name)
 
 
-def _names(folder: str, suffix: str) -> list[str]:
+def _names(folder: str, suffix: str, only: str | None = None) -> list[str]:
     try:
         names = os.listdir(folder)
     except (FileNotFoundError, NotADirectoryError):
         return []
+    if only is not None:
+        entry = only + suffix.partition("/")[0]
+        names = [entry] if entry in names else []
     if suffix == ".md":
         names = [name[:-3] for name in names if name.endswith(".md") and name != SESSION_FILE]
     return [
@@ -219,8 +222,8 @@ def _named(parse: Callable[[index.File], Any], live: str, suffix: str, wanted: s
     """Only names that the folder lists are tried, so that none can lead out of it."""
     key = fields.name_key(wanted)
     for folder in (live, os.path.join(live, ARCHIVE)):
-        names = _names(folder, suffix)
-        for name in [wanted] if wanted in names else sorted(n for n in names if fields.name_key(n) == key):
+        exact = _names(folder, suffix, only=wanted)
+        for name in exact or sorted(n for n in _names(folder, suffix) if fields.name_key(n) == key):
             for facts in index.facts(parse, folder, [name + suffix]).values():
                 return name, f"{folder}/{name}{suffix}", folder != live, *facts
     return None
