@@ -62,7 +62,7 @@ def run(
     return done.stdout
 
 
-def glance(folder: str, *args: str) -> str | None:
+def glance(folder: str, *args: str, timeout: float = GLANCE_SECONDS) -> str | None:
     """What a read-only git command prints, or None if it fails or is slow.
 
     Hooks come this way, and for them importing `subprocess` would take longer than git does.
@@ -78,7 +78,7 @@ def glance(folder: str, *args: str) -> str | None:
             return None
         finally:
             os.close(writing)
-        deadline, output = time.monotonic() + GLANCE_SECONDS, bytearray()
+        deadline, output = time.monotonic() + timeout, bytearray()
         while (left := deadline - time.monotonic()) > 0 and select.select([pipe], [], [], left)[0]:
             if not (chunk := pipe.read(1 << 16)):
                 break
@@ -94,13 +94,10 @@ def _command(folder: str, args: tuple[str, ...]) -> tuple[str, ...]:
 
 def uncommitted(root: str, timeout: float) -> set[str] | None:
     """The files that are changed or untracked, or None if git fails or is slow."""
-    try:
-        status = run(
-            root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", timeout=timeout
-        )
-    except GitError:
-        return None
-    return {entry[3:] for entry in files.decode(status).split("\0") if entry}
+    status = glance(
+        root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", timeout=timeout
+    )
+    return None if status is None else {entry[3:] for entry in status.split("\0") if entry}
 
 
 def locate(folder: str) -> Repo:

@@ -91,6 +91,14 @@ def test_work_is_unfinished_until_its_edits_are_committed(home, terminal, repo, 
     assert "src/cart.py" not in fresh_brief(terminal, repo)
 
 
+def test_many_quick_questions_do_not_bury_unfinished_work(terminal, repo, claude):
+    crashed(terminal, repo, age=600)
+    for number in range(12):
+        quick = Claude(claude.terminal, repo)
+        quick.ask(f"What does option {number} of the linter do?"), quick.say("It sorts imports.")
+    assert work.holds(fresh_brief(terminal, repo))
+
+
 def test_done_ends_the_offers_of_unnamed_work(home, terminal, repo):
     dead = crashed(terminal, repo)
     home.clew("done", dead.id, cwd=repo)

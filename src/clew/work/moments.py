@@ -65,9 +65,9 @@ def without_stores(call: Call) -> Answer:
 def switch() -> str:
     """The variable CLEW, as "on", "off" or neither."""
     value = os.environ.get("CLEW", "").strip().lower()
-    return (
-        "off" if value in ("off", "0", "false", "no") else "on" if value in ("on", "1", "true", "yes") else ""
-    )
+    if value in ("off", "0", "false", "no"):
+        return "off"
+    return "on" if value in ("on", "1", "true", "yes") else ""
 
 
 def switched_off(call: Call, here: Here) -> None:

@@ -29,14 +29,8 @@ def save(here: Here, thread: str, changes: Changes, review: Review, status: str 
     fields = dict(changes.fields)
     rows = _rows_for_other_repos(work)
     if _is_worked_on_here(here, work, review):
-        found = work.evidence.pull_request if work.evidence else ""
-        known = work.row_for(here.repo)
-        rows.insert(
-            0,
-            _row(here.repo)._replace(
-                pr=review.pr or ("" if known and known.pr else found), state=review.state
-            ),
-        )
+        pr = review.pr or _opened_pull_request(work, here.repo)
+        rows.insert(0, _row(here.repo)._replace(pr=pr, state=review.state))
         fields["remote"] = here.repo.remote or None
         if head := git.glance(here.repo.root, "rev-parse", "--short=12", "HEAD"):
             fields["commit"] = head.strip()  # what a later brief measures change from
@@ -57,6 +51,12 @@ def _is_worked_on_here(here: Here, work: Work, review: Review) -> bool:
         return True
     row = work.row_for(here.repo)
     return units.branch_of(row) == here.repo.branch if row else not work.note.git
+
+
+def _opened_pull_request(work: Work, repo: git.Repo) -> str:
+    """Unless the note names one already."""
+    is_named = work.note and any(row.pr and units.is_row_for(row, repo) for row in work.note.git)
+    return work.evidence.pull_request if work.evidence and not is_named else ""
 
 
 def _rows_for_other_repos(work: Work) -> list[GitRow]:
