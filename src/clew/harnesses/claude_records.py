@@ -5,8 +5,8 @@ import os
 import re
 
 from clew.harnesses.events import FAILED, NOT_RUN
-from clew.harnesses.jsonl import Reading, text_of
 from clew.harnesses.protocol import Json
+from clew.harnesses.reading import Reading, text_of
 
 TITLE_KEYS = {"custom-title": "customTitle", "ai-title": "aiTitle"}
 # How the text of a user record begins when the user did not type it.
@@ -19,7 +19,7 @@ NOT_TYPED = (
     "This session is being continued from a previous conversation",
 )
 # Whereas a user may well begin with <div>, the harness's own tags have a hyphen or an underscore.
-INJECTED_ELEMENTS = r"(?s)\A(?:<([a-z]+[-_][\w-]+)[^>\n]*>.*?(?:</\1>|\Z)\s*)+"
+INJECTED_ELEMENTS = r"(?s)\A(?:<([a-z]++[-_][\w-]{1,64}+)[^>\n]*+>.*?(?:</\1>|\Z)\s*)+"
 DID_NOT_RUN = (
     "<tool_use_error>",
     "[Request interrupted",

@@ -13,8 +13,8 @@ from typing import Any
 from clew.harnesses import patches
 from clew.harnesses.codex import made_at
 from clew.harnesses.events import DELETED, FAILED, NOT_RUN
-from clew.harnesses.jsonl import Reading, text_of
 from clew.harnesses.protocol import Json
+from clew.harnesses.reading import Reading, text_of
 
 SHELL_TOOLS = ("exec_command", "local_shell", "shell", "shell_command")
 # An old fork copies its parent's records in one burst, before any of its own.
@@ -84,7 +84,7 @@ def _earliest_format(item: Json, reading: Reading) -> None:
         _model_item(item, reading)
         return
     text = text_of(item["content"])
-    if cwd := re.search(r"<cwd>(.*?)</cwd>", text):
+    if cwd := re.search(r"<cwd>([^<\n]*)</cwd>", text):
         reading.memory["cwd"] = cwd[1]
         reading.describe(cwd=cwd[1])
     elif item["role"] == "assistant":

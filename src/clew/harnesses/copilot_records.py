@@ -7,8 +7,8 @@ from contextlib import suppress
 from clew.errors import ClewError
 from clew.harnesses import foreign_database, tools
 from clew.harnesses.events import FAILED, NOT_RUN
-from clew.harnesses.jsonl import Reading
 from clew.harnesses.protocol import Json
+from clew.harnesses.reading import Reading
 
 ENDED = r"(?m)^<(?:shellId: \S+ completed|exited) with exit code (\d+)>"
 STILL_RUNNING = r"(?m)^<command (?:started in [\w ]+ )?with shellId: ([\w-]+)"

@@ -13,8 +13,8 @@ from contextlib import suppress
 from clew.harnesses import jsonl, tools
 from clew.harnesses.cursor import slug
 from clew.harnesses.events import FAILED, NOT_RUN, Batch, Event
-from clew.harnesses.jsonl import Reading, text_of
 from clew.harnesses.protocol import Json
+from clew.harnesses.reading import Reading, text_of
 
 # Stands for the model's reasoning.
 HIDDEN = "[REDACTED]"

@@ -2,15 +2,13 @@
 
 import json
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from clew.errors import ClewError
 from clew.harnesses.events import Batch
-from clew.harnesses.jsonl import MISSHAPEN, Reading
-from clew.harnesses.protocol import Json
+from clew.harnesses.reading import MISSHAPEN, Parser, Reading
 
 MAX_BYTES = 64 << 20
-Parser = Callable[[Json, Reading], None]
 
 
 def read(path: str, parse_header: Parser, parse_message: Parser) -> Iterator[Batch]:
@@ -24,6 +22,8 @@ def read(path: str, parse_header: Parser, parse_message: Parser) -> Iterator[Bat
             document = json.load(file)
         parse_header(document, reading)
         messages = list(document["messages"])
+    except RecursionError:
+        raise ClewError(f"{path} is damaged: it is nested too deeply") from None
     except MISSHAPEN as error:
         raise ClewError(f"{path} is damaged, or is still being written ({error})") from None
     misread = 0

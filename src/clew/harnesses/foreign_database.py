@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 import apsw
 
 from clew.errors import ClewError
+from clew.harnesses.reading import MISSHAPEN
 
 MAGIC = b"SQLite format 3\0"
 WAIT_MILLISECONDS = 200
@@ -29,5 +30,5 @@ def opened(path: str, tables: tuple[str, ...]) -> Iterator[apsw.Connection]:
             db.set_busy_timeout(WAIT_MILLISECONDS)
             db.authorizer = authorize
             yield db
-    except apsw.Error as error:
+    except (apsw.Error, *MISSHAPEN) as error:
         raise ClewError(f"cannot read {path}: {error}") from None

@@ -9,6 +9,7 @@ from clew import files, settings
 from clew.harnesses import command_hooks, jsonl
 from clew.harnesses.events import Batch
 from clew.harnesses.protocol import OPAQUE_DAEMON, Call, Entry, Json, Moment, Wiring
+from clew.harnesses.reading import MISSHAPEN
 
 NAME = "gemini"
 LABEL = "Gemini CLI"
@@ -41,7 +42,7 @@ def recent(cwd: str, since: float) -> Iterator[str]:
     try:
         slug = json.loads(files.read(os.path.join(home(), "projects.json")))["projects"][cwd]
         return iter(jsonl.files_in(os.path.join(home(), "tmp", slug, "chats"), since=since))
-    except (OSError, *jsonl.MISSHAPEN):
+    except (OSError, *MISSHAPEN):
         return iter(())
 
 

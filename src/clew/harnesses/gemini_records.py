@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from clew import files
 from clew.harnesses import documents, jsonl, tools
 from clew.harnesses.events import FAILED, NOT_RUN, Batch
-from clew.harnesses.jsonl import Reading, text_of
 from clew.harnesses.protocol import Json
+from clew.harnesses.reading import Reading, text_of
 
 HEADER_BYTES = 4096
 NOT_TYPED = (

@@ -4,78 +4,21 @@ import json
 import os
 import re
 import zlib
-from collections.abc import Callable, Iterator
-from datetime import datetime
+from collections.abc import Iterator
 from io import BufferedReader
-from typing import Any
 
-from clew.harnesses.events import Batch, Event, Header, Kind
+from clew.harnesses.events import Batch
 from clew.harnesses.protocol import Json
-from clew.text import one_line
+from clew.harnesses.reading import MISSHAPEN, Parser, Reading
 
 MAX_LINE_BYTES = 32 << 20
 BATCH_BYTES = 2 << 20
 # Enough to learn whose a transcript is, so that one which is not wanted costs little.
 FIRST_BATCH_BYTES = 32 << 10
 FINGERPRINT_BYTES = 256
-REMEMBERED_CALLS = 40
-FINISHED = ("cancelled", "completed", "done")
-# What a record of an unexpected shape raises in a reader.
-MISSHAPEN = (AttributeError, LookupError, OverflowError, RecursionError, TypeError, ValueError)
 
 
-class Reading:
-    """What a harness's reader fills in, record by record."""
-
-    def __init__(self, path: str, memory: Json) -> None:
-        self.path = path
-        self.memory = memory  # kept from one reading to the next: ids and flags, never user text
-        self.header = Header(memory.get("conversation", ""), subagent=memory.get("subagent", False))
-        self.at: float = memory.get("at", 0)
-        self.agent = ""
-        self.events: list[Event] = []
-
-    def stamp(self, timestamp: str | float | None) -> None:
-        """Date the events that follow, by ISO text or epoch milliseconds. With none, the last date stands."""
-        if isinstance(timestamp, str):
-            self.at = datetime.fromisoformat(timestamp).timestamp()
-        elif timestamp:
-            self.at = timestamp / 1000
-
-    def describe(self, **facts: Any) -> None:
-        """Add to the header. Empty values change nothing."""
-        for name, value in facts.items():
-            if value and value != getattr(self.header, name):
-                self.header = self.header._replace(
-                    **{name: _checked(value, type(getattr(self.header, name)))}
-                )
-
-    def add(self, kind: Kind, id: str, text: str = "", body: str = "", status: int | None = None) -> None:
-        status = status if status is None else _checked(status, int)
-        self.events.append(
-            Event(kind, str(id), self.at, _checked(text, str), _checked(body, str), status, str(self.agent))
-        )
-
-    def add_todos(self, id: str, todos: list[Json], wording: str) -> None:
-        """A whole list, whose items have a status and, under the key `wording`, their text."""
-        unfinished = (todo[wording] for todo in todos if todo.get("status") not in FINISHED)
-        self.add("todos", id, "\n".join(map(one_line, unfinished)))
-
-    def remember(self, table: str, key: str, call: str) -> None:
-        """Tie a key to a call's id in `memory[table]`, which keeps only the latest."""
-        latest = self.memory.setdefault(table, {})
-        latest[key] = call
-        if len(latest) > REMEMBERED_CALLS:
-            del latest[next(iter(latest))]
-
-    def batch(self, cursor: Json, size: int, misread: int) -> Batch:
-        """Hand over the events so far."""
-        self.memory.update(conversation=self.header.conversation, subagent=self.header.subagent, at=self.at)
-        events, self.events = self.events, []
-        return Batch(self.header, events, {**cursor, "memory": self.memory}, size, misread)
-
-
-def read(path: str, cursor: Json, parse: Callable[[Json, Reading], None]) -> Iterator[Batch]:
+def read(path: str, cursor: Json, parse: Parser) -> Iterator[Batch]:
     with open(path, "rb") as file:
         offset = cursor.get("offset", 0)
         if cursor.get("fingerprint") != _fingerprint(file, offset):
@@ -110,13 +53,6 @@ def opens_with(head: bytes, field: bytes) -> bool:
     return opening.startswith(b"{") and bool(re.search(field, b"".join(opening.split(b"{", 2)[1].split())))
 
 
-def text_of(content: Any) -> str:
-    """The text of a message's content, be it a string or a list of parts."""
-    if isinstance(content, str):
-        return content
-    return "\n".join(part["text"] for part in content or () if isinstance(part, dict) and "text" in part)
-
-
 def files_in(folder: str, suffix: str = ".jsonl", since: float = 0) -> list[str]:
     """The folder's files with that suffix, changed since then. The folder need not exist."""
     try:
@@ -143,12 +79,6 @@ def files_under(folder: str, suffix: str = ".jsonl") -> Iterator[str]:
     for parent, children, _ in os.walk(folder):
         children.sort()
         yield from files_in(parent, suffix)
-
-
-def _checked(value: Any, expected: type) -> Any:
-    if not isinstance(value, expected):
-        raise TypeError(f"{expected.__name__} expected")
-    return value
 
 
 def _cursor(file: BufferedReader, offset: int) -> Json:

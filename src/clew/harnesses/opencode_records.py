@@ -4,8 +4,8 @@ import re
 
 from clew.harnesses import tools
 from clew.harnesses.events import FAILED, NOT_RUN
-from clew.harnesses.jsonl import Reading, text_of
 from clew.harnesses.protocol import Json
+from clew.harnesses.reading import Reading, text_of
 
 UNTITLED = ("Child session - ", "New session - ")
 ANSWERED = "User has answered your questions: "
@@ -32,12 +32,12 @@ def parse_export_header(export: Json, reading: Reading) -> None:
 
 def parse(message: Json, reading: Reading) -> None:
     if "info" in message:
-        _first_line(message["info"], message["parts"], reading)
+        _version_1(message["info"], message["parts"], reading)
     else:
-        _second_line(message, reading)
+        _version_2(message, reading)
 
 
-def _first_line(info: Json, parts: list[Json], reading: Reading) -> None:
+def _version_1(info: Json, parts: list[Json], reading: Reading) -> None:
     reading.stamp(info["time"]["created"])
     for part in parts:
         if part["type"] == "tool":
@@ -54,7 +54,7 @@ def _first_line(info: Json, parts: list[Json], reading: Reading) -> None:
             reading.add("reply", "", part["text"])
 
 
-def _second_line(message: Json, reading: Reading) -> None:
+def _version_2(message: Json, reading: Reading) -> None:
     reading.stamp(message["time"]["created"])
     match message["type"]:
         case "assistant":

@@ -12,18 +12,20 @@ from clew.errors import ClewError
 from clew.harnesses import documents, file_of, foreign_database, jsonl, opencode_records
 from clew.harnesses.events import Batch
 from clew.harnesses.protocol import Json
+from clew.harnesses.reading import MISSHAPEN, Reading
 
-# For each line of OpenCode, the newer first: its table of sessions, and the query for one session's messages
+# For each version of OpenCode, the newer first: its table of sessions, and the query for one session's messages
 # from a position on. A message comes as its position, whether it is the assistant's, and its JSON as exported.
+# That is in bytes, so that one which is not UTF-8 does not end the query.
 MESSAGES = {
     "session_v2": """
-        SELECT seq, type = 'assistant', '{"type": "' || type || '", ' || substr(data, 2)
+        SELECT seq, type = 'assistant', CAST('{"type": "' || type || '", ' || substr(data, 2) AS BLOB)
         FROM session_message WHERE session_id = ? AND seq >= ? ORDER BY seq
     """,
     "session": """
-        SELECT time_created, instr(data, '"role":"assistant"'), '{"info": ' || data || ', "parts": [' || coalesce(
+        SELECT time_created, instr(data, '"role":"assistant"'), CAST('{"info": ' || data || ', "parts": [' || coalesce(
             (SELECT group_concat(data ORDER BY id) FROM part WHERE message_id = message.id), ''
-        ) || ']}'
+        ) || ']}' AS BLOB)
         FROM message WHERE session_id = ? AND time_created >= ? ORDER BY time_created, id
     """,
 }
@@ -85,7 +87,7 @@ def read(transcript: str, cursor: Json) -> Iterator[Batch]:
 
 def _batches(db: Connection, session: Session, cursor: Json) -> Iterator[Batch]:
     """Rows change while the assistant works, so each reading goes back to its latest message."""
-    reading = jsonl.Reading("", {})
+    reading = Reading("", {})
     opencode_records.describe(
         session.id, session.root, session.directory, session.title, session.headless, reading
     )
@@ -98,10 +100,10 @@ def _batches(db: Connection, session: Session, cursor: Json) -> Iterator[Batch]:
             if size >= jsonl.BATCH_BYTES:
                 yield reading.batch({"table": session.table, "position": position}, size, misread)
                 size = misread = 0
-        fingerprint, size = zlib.crc32(message.encode(), fingerprint), size + len(message)
+        fingerprint, size = zlib.crc32(message, fingerprint), size + len(message)
         try:
-            opencode_records.parse(json.loads(message), reading)
-        except jsonl.MISSHAPEN:
+            opencode_records.parse(json.loads(message.decode("utf-8", "replace")), reading)
+        except MISSHAPEN:
             misread += 1
     if size and (position, fingerprint) != (cursor.get("position"), cursor.get("fingerprint")):
         yield reading.batch(

@@ -8,8 +8,8 @@ import re
 
 from clew.harnesses import tools
 from clew.harnesses.events import FAILED, NOT_RUN
-from clew.harnesses.jsonl import Reading, text_of
 from clew.harnesses.protocol import Json
+from clew.harnesses.reading import Reading, text_of
 
 SKILL = r'(?s)<skill name="([^"]+)".*?</skill>\s*'
 ATTACHED_FILES = r'(?s)(?:<file name="[^"]*">.*?</file>\s*)*'

@@ -6,8 +6,8 @@ from typing import Any
 
 from clew.harnesses import patches
 from clew.harnesses.events import DELETED
-from clew.harnesses.jsonl import Reading
 from clew.harnesses.protocol import Json
+from clew.harnesses.reading import Reading
 
 SHELLS = ("bash", "powershell", "run_shell_command", "shell")
 READERS = ("read", "read_file", "view")
