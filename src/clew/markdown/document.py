@@ -65,11 +65,12 @@ def plain_lines(text: str) -> str:
 
 
 class Document:
-    """Each part is parsed when it is first asked for."""
+    """Each part is parsed when it is first asked for. A text past the limit of marks has no parts."""
 
     def __init__(self, text: str) -> None:
         self.text = text
         self.body_start = frontmatter.bounds(text)[2]
+        self._is_overgrown = frontmatter.is_overgrown(text)
 
     @cached_property
     def front(self) -> frontmatter.Frontmatter:
@@ -114,7 +115,7 @@ class Document:
     def rows(self, within: Section | Span | None) -> list[Row]:
         """Table rows, and also lines of cells that a blank line has cut off from their table."""
         rows: list[Row] = []
-        if not within:
+        if not within or self._is_overgrown:
             return rows
         for line in re.compile(r".+\n?").finditer(self.text, within.start, within.end):
             source, last = line[0].strip(), line.start() + len(line[0].rstrip()) - 1
@@ -131,6 +132,8 @@ class Document:
 
     def links(self, within: Section | Span | Item | Row | None = None) -> list[Link]:
         """The wikilinks and embeds outside code, those of the frontmatter included."""
+        if self._is_overgrown:
+            return []
         start, end = (within.start, within.end) if within else (0, len(self.text))
         return [
             Link(link_target(link[1]), *link.span())
@@ -164,11 +167,13 @@ class Document:
     def _blocks(self) -> _Blocks:
         import pyromark
 
+        blocks = _Blocks([], [], [], [])
+        if self._is_overgrown:
+            return blocks
         # With one ASCII byte for each character, the parser's byte ranges are indexes into the text.
         shift = self.body_start
         ascii_body = self.text[shift:].encode("ascii", "replace").translate(_NO_BRACKETS).decode()
         events: Any = pyromark.events_with_range(ascii_body, options=pyromark.Options(_TABLES))
-        blocks = _Blocks([], [], [], [])
         nested_until = 0
         for event, where in events:
             if "Start" in event:

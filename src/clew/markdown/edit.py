@@ -85,7 +85,8 @@ def with_section(text: str, title: str, before: Sequence[str] = ()) -> tuple[Doc
         text = splice_lines(text, len(text), len(text), f"{gap}## {title}")
     document = Document(text)
     if not (section := document.section(title)):
-        raise ClewError(f"cannot add the section {title}: a code fence or comment is never closed")
+        cause = frontmatter.format_problem(text) or "a code fence or comment is never closed"
+        raise ClewError(f"cannot add the section {title}: {cause}")
     return document, section
 
 

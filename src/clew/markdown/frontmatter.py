@@ -4,6 +4,9 @@ import re
 from typing import Any, NamedTuple
 
 MAX_CHARACTERS = 64_000
+# Of a whole file. Any mark may begin an element, and the parser keeps them all in memory.
+MAX_MARKS = 1_000_000
+_MARKS = b"\n\r!#&)*+-.<>[\\_`|"
 
 _OPENING = re.compile(r"\ufeff?\s*?^---[ \t]*\r?\n|\ufeff---[ \t]*\r?\n", re.M)
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)", re.M)
@@ -61,7 +64,15 @@ def format_problem(text: str) -> str:
     first_line, line_feed, _ = text.partition("\n")
     if "\r" in (first_line.rstrip("\r") if line_feed else first_line):
         return "its lines end in CR alone; save it with LF or CRLF"
+    if is_overgrown(text):
+        return f"it has more than {MAX_MARKS:,} line ends and punctuation marks; split it"
     return ""
+
+
+def is_overgrown(text: str) -> bool:
+    if len(text) <= MAX_MARKS:
+        return False
+    return len(text) - len(text.encode("ascii", "replace").translate(None, _MARKS)) > MAX_MARKS
 
 
 def read(text: str) -> Frontmatter:
