@@ -1,6 +1,8 @@
 """Where clew keeps things, and the optional config.toml."""
 
 import os
+import re
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 from clew.errors import ClewError
@@ -8,6 +10,14 @@ from clew.errors import ClewError
 T = TypeVar("T")
 
 KEYS = ("budget", "exclude", "search", "team", "team_wait_ms")
+MAX_TOML_CHARACTERS = 1_000_000
+DEEPEST = 50
+TOO_DEEP = f"it is nested more than {DEEPEST} levels deep"
+# tomllib needs memory in the square of a dotted key's length.
+_DEEP_KEY = (
+    r"""(?m)(?:^|[{,])[ \t\[]*+(?:(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+)"""
+    f"{{{DEEPEST}}}"
+)
 # Whatever starts clew with a thinned environment must pass these on, or it would see other stores.
 LOCATING_VARIABLES = (
     "CLEW_HOME",
@@ -49,13 +59,39 @@ def read_toml(path: str) -> dict[str, Any]:
     """The file's tables, or none if there is no such file."""
     if not os.path.exists(path):
         return {}
-    import tomllib
-
     try:
-        with open(path, encoding="utf-8-sig") as file:
-            return tomllib.loads(file.read())
+        with open(path, encoding="utf-8") as file:
+            return parse_toml(file.read(MAX_TOML_CHARACTERS + 1))
     except ValueError as error:
         raise ClewError(f"{path} is not valid UTF-8 TOML: {error}") from None
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    """Raises ValueError, also for text that is past the limits."""
+    import tomllib
+
+    if len(text) > MAX_TOML_CHARACTERS:
+        raise ValueError(f"it is longer than the limit of {MAX_TOML_CHARACTERS:,} characters")
+    if text.count(".") >= DEEPEST and re.search(_DEEP_KEY, text):
+        raise ValueError(TOO_DEEP)
+    return parse_shallow(tomllib.loads, text.removeprefix("\ufeff"))
+
+
+def parse_shallow(parse: Callable[[str], T], text: str) -> T:
+    """What `parse` makes of the text, or a ValueError if that is too deep to be walked by recursion."""
+    try:
+        data = parse(text)
+    except RecursionError:
+        raise ValueError(TOO_DEEP) from None
+    level: list[Any] = [data]
+    for _ in range(DEEPEST + 1):
+        containers = [each for each in level if isinstance(each, dict | list)]
+        if not containers:
+            return data
+        level = [
+            inner for each in containers for inner in (each.values() if isinstance(each, dict) else each)
+        ]
+    raise ValueError(TOO_DEEP)
 
 
 def get(*keys: str, default: T) -> T:

@@ -33,7 +33,7 @@ class Document:
     def _become(self, text: str) -> None:
         try:
             self.data = self._syntax.load(text)
-        except (ValueError, RecursionError) as error:
+        except ValueError as error:
             kind = "TOML" if self._syntax is toml_text else "JSON"
             raise ClewError(f"{self.path} is not valid UTF-8 {kind} ({error}); mend it first") from None
         self.text = text

@@ -5,9 +5,11 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from clew import settings
+
 Keys = Sequence[str | int]
 
-_STRING = r'("(?:[^"\\]|\\.)*+"?)'
+_STRING = r'"(?:[^"\\]++|\\.)*+"?'
 _COMMENT = r"//[^\r\n]*+|/\*(?s:.*?)(?:\*/|\Z)"
 _SPACE = " \t\r\n"
 _decode = json.JSONDecoder().raw_decode
@@ -21,7 +23,7 @@ class Member(NamedTuple):
 
 
 def load(text: str) -> Any:
-    return {} if _is_blank(text) else json.loads(_plain(text))
+    return {} if _is_blank(text) else settings.parse_shallow(json.loads, _plain(text))
 
 
 def put(text: str, keys: Keys, value: Any) -> str:
@@ -96,7 +98,9 @@ def _is_blank(text: str) -> bool:
 
 def _blanked(pattern: str, text: str) -> str:
     """Spaces in place of what matches outside strings, so that every offset still holds."""
-    return re.sub(f"{_STRING}|{pattern}", lambda found: found[1] or re.sub(r"[^\n]", " ", found[0]), text)
+    # In long runs, since a call for each string would take seconds on the megabytes that a harness keeps.
+    kept = rf'((?:{_STRING}|[^"/,\ufeff]++|(?!{pattern})[^"])++)'
+    return re.sub(f"{kept}|{pattern}", lambda found: found[1] or re.sub(r"[^\n]", " ", found[0]), text)
 
 
 def _uncommented(text: str) -> str:

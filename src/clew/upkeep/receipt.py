@@ -45,7 +45,7 @@ def load() -> Receipt:
             {os.path.realpath(file): Origin(*origin) for file, origin in origins.items()},
             folders,
         )
-    except (ValueError, TypeError, AttributeError):
+    except (ValueError, TypeError, AttributeError, RecursionError):
         raise ClewError(f"{path()} is damaged; delete it and run `clew setup` again") from None
 
 

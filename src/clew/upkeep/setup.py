@@ -52,7 +52,9 @@ def readable(chosen: Sequence[Harness], only: git.Repo | None) -> list[tuple[bac
     excluded = unwanted.excluded_folders()
     found = []
     for source in backfill.everything(harness.NAME for harness in chosen):
-        cwd = ingest.folder_of(source.harness, source.transcript)
+        cwd = ""
+        with suppress(ClewError, OSError):  # the backfill will say what is wrong with it
+            cwd = ingest.folder_of(source.harness, source.transcript)
         repo = git.locate(cwd)
         if not (cwd and unwanted.is_excluded(cwd, excluded)) and (not only or repo.id == only.id):
             found.append((source, repo.id.removesuffix("/.git")))

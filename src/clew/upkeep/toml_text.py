@@ -12,6 +12,7 @@ import tomlkit
 from tomlkit.container import OutOfOrderTableProxy
 from tomlkit.items import Table
 
+from clew import settings
 from clew.upkeep.json_text import Keys
 
 BOM = "\ufeff"
@@ -19,7 +20,7 @@ _DOOMED = "clew removes this header"
 
 
 def load(text: str) -> Any:
-    return tomllib.loads(text.removeprefix(BOM))
+    return settings.parse_toml(text)
 
 
 def put(text: str, keys: Keys, value: Any) -> str:
