@@ -9,13 +9,16 @@ import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 from zlib import crc32
 
 import apsw
 
 from clew import database, files, settings
 from clew.errors import ClewError
+
+if TYPE_CHECKING:
+    from clew.markdown.document import Document
 
 _SCHEMA = (
     """CREATE TABLE facts (
@@ -29,8 +32,24 @@ _LOCK_WAIT_MS = 20
 
 class File(NamedTuple):
     name: str  # as it was asked for
-    text: str
+    saved: str  # its text as it is on disk
     mtime: float
+
+    @property
+    def text(self) -> str:
+        return legible(self.saved)
+
+    def parsed(self) -> "Document":
+        from clew.markdown.document import Document
+
+        return Document(self.text)
+
+
+def legible(text: str) -> str:
+    """For reading only: a file whose first line ends in CR alone is given line feeds."""
+    if "\r" not in text.partition("\n")[0].rstrip("\r"):
+        return text
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def folder() -> str:

@@ -170,3 +170,35 @@ def test_every_real_conversation_has_a_row(home, real_files):
     entries = home.json("history", "--all", "-n", "1000")
     assert len(entries) == held
     assert sum(bool(entry["goal"] and entry["summary"]) for entry in entries) > 0.8 * held
+
+
+def test_each_part_of_a_conversation_counts_with_the_session_that_it_was_for(data, claude):
+    claude.ask("Make the cart round its totals correctly")
+    claude.clew("add", "note", "Totals are floats")
+    claude.edit("src/cart.py")
+    claude.shell("git commit -m 'Round totals'", "[main 1a2b3c4] Round totals")
+    claude.say("Totals now round half up.")
+    claude.clew("start", "cart", "--goal", "Round totals")
+    claude.ask("Now look into why logging in fails")
+    claude.clew("start", "login", "--goal", "Stop the 401")
+    claude.say("Two tabs race.")
+    claude.stop()
+    assert {each["name"]: picked(each, "summary", "conversation") for each in data("history")} == {
+        "cart": ("Totals now round half up.", claude.id),
+        "login": ("Two tabs race.", claude.id),
+    }
+    [produced] = data("timeline")
+    assert (produced["name"], len(produced["artifacts"]), len(produced["commits"])) == ("cart", 1, 1)
+
+
+def test_unnamed_work_that_was_finished_keeps_its_row(data, claude):
+    claude.ask("Make the cart round its totals correctly")
+    claude.say("Totals now round half up.")
+    claude.clew("done")
+    claude.ask("Now look into why logging in fails")
+    claude.say("Two tabs race.")
+    claude.stop()
+    assert [picked(each, "goal", "summary", "outcome") for each in data("history")] == [
+        ("Now look into why logging in fails", "Two tabs race.", "in_progress"),
+        ("Make the cart round its totals correctly", "Totals now round half up.", "completed"),
+    ]

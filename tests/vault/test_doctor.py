@@ -181,3 +181,9 @@ def test_under_the_name_vaultmem_the_markers_carry_that_name(home):
     assert home.run(link, "doctor").stdout.startswith("vaultmem doctor: clean")
     assert home.run(link, "verify", home.vault / "a.md", code=1).stdout.startswith("▸ vaultmem verify: a.md")
     assert home.run(link, "path", "x", code=2).stderr == "usage: vaultmem path <main>\n"
+    for code, line in ((1, "cat Home --from x"), (1, "cat Home --bogus"), (1, "--format xml x"), (64, "-n")):
+        home.run(link, *line.split(), code=code)
+        home.clew(*line.split(), code=2)
+    home.clew("start", "login", "--goal", "x")
+    home.clew("done", "login")
+    assert "run `vaultmem groom`" in home.run(link, "sessions").stdout

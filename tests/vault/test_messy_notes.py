@@ -106,6 +106,27 @@ def test_a_note_in_another_format_is_never_written_to(home, shop, encoding, line
     assert note.read_bytes() == saved
 
 
+def test_notes_whose_lines_end_in_cr_alone_are_read_as_clean_ones(home, shop):
+    lines = (*READS, "bookmark login", "task refund", "cat login --section Pinned", "links login", "mocs")
+    lines = [line.replace("Café", "Shop").split() for line in lines if "groom" not in line]
+    clean = [home.clew(*line).stdout for line in lines]
+    sample.write(shop, {name: text.replace("\n", "\r") for name, text in sample.read(shop).items()})
+    assert [home.clew(*line).stdout for line in lines] == clean
+
+
+def test_groom_goes_on_past_notes_that_it_cannot_edit(home, shop):
+    more = {
+        "Projects/🟢 Shop.md": sample.notes()["Projects/🟢 Shop.md"].replace("\n", "\r"),
+        "Sessions/_meta.md": "# Session log\r\rBy hand.\r",
+        "Sessions/solo/_index.md": sample.session("solo", "done", project=""),
+    }
+    sample.write(shop, more)
+    done = home.clew("groom")
+    assert "archived solo" in done.stdout
+    assert re.search("skip shipped: .*Shop.md: its lines end in CR alone", done.stderr)
+    assert (shop / "Sessions/shipped").exists()
+
+
 def test_reading_the_real_vaults_changes_no_byte(home, real_files):
     vaults = list(real_files.glob("**/vaults/*/"))
     assert vaults

@@ -77,3 +77,28 @@ def test_set_reaches_any_note_and_asks_when_a_name_is_shared(home, shop):
     for words in ("status=finished", "thread=x", "updated=soon", "status"):
         home.clew("set", "audit", "project=none", words, code=2)
     assert sample.read(shop) == before
+
+
+def test_set_never_quietly_writes_a_field_that_was_meant_as_another(home, shop):
+    before = sample.read(shop)
+    for slip, meant in (("stauts", "status"), ("repo", "repos"), ("projet", "project")):
+        assert f"did you mean {meant!r}" in home.clew("set", "login", f"{slip}=done", code=2).stderr
+    assert sample.read(shop) == before
+    home.clew("set", "report", "blocked-by=", "state=new", "due-date=soon")
+    assert home.json("task", "report")["blocked_by"] == []
+    home.clew("set", "login", "next=review it")
+    assert home.json("bookmark", "login")["next"] == "review it"
+
+
+def test_a_project_that_has_shipped_lists_what_is_not_distilled(home, shop):
+    sample.write(shop, {"Projects/🟢 Old.md": sample.project("Old")})
+    assert home.json("set", "Old", "status=shipped")["undistilled"] == ["staging is slow"]
+
+
+def test_listings_of_the_first_vault_say_when_the_repository_has_another(home, repo):
+    registry = '[vault.home]\npath = "~/H"\n[vault.work]\npath = "~/W"\nmatch_owners = "acme"\n'
+    home.write(".config/vaultmem/config.toml", registry)
+    home.clew("add", "moc", "Payments", cwd=repo)
+    assert "-v work" in home.clew("mocs", cwd=repo).stderr
+    listed = home.clew("mocs", "-v", "work", cwd=repo)
+    assert (listed.stdout, listed.stderr) == ("MOC - Payments\n", "")

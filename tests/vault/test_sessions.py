@@ -169,14 +169,31 @@ def test_a_save_rewrites_its_own_evidence_and_not_the_users(home, shop):
     assert len(sessions.read(vault, "login").evidence) == 1
 
 
-def test_git_state_has_a_row_per_repository_and_prefers_that_of_the_branch(home, shop):
+def test_git_state_has_each_repositorys_present_branch_first(home, shop):
     note, vault = shop / LOGIN, registry.load().default
     note.write_text(note.read_text() + "| `shop` | `fix` (~/wt) | #13 | draft |\n")
     for row in (GitRow("shop", "fix", state="open"), GitRow("cart", "a", "#1"), GitRow("cart", "b")):
         lifecycle.save(vault, "login", Changes(git=[row]))
     assert note.read_text().endswith(
-        "| #12 | open |\n| `shop` | `fix` (~/wt) | #13 | open |\n| cart | b |  |  |\n"
+        "|\n| `shop` | `fix` (~/wt) | #13 | open |\n| shop | work/login | #12 | open |\n"
+        "| cart | b |  |  |\n| cart | a | #1 |  |\n"
     )
+
+
+def test_a_pull_request_stays_with_its_branch_and_can_be_updated_from_another(home, shop, repo):
+    def rows_after(branch, *options):
+        home.git(repo, "checkout", "-qB", branch)
+        home.clew("save", "login", *options, cwd=repo)
+        return [(row["worktree"], row["pr"], row["state"]) for row in home.json("worktrees", "login")]
+
+    first = ("work/login", "#12", "merged")
+    assert rows_after("main", "--state", "merged") == [("main", "", ""), first]
+    assert rows_after("more", "--pr", "#13", "--state", "draft") == [("more", "#13", "draft"), first]
+    url = "https://example.com/acme/shop/pull/12"
+    assert rows_after("more", "--pr", url, "--state", "reverted")[1] == ("work/login", "#12", "reverted")
+    assert rows_after("more", "--pr", "#14")[0] == ("more", "#14", "")
+    home.clew("park", "login")
+    assert "| shop | [[login]] | more | #14 |" in (shop / "Sessions/_meta.md").read_text()
 
 
 def test_a_new_session_joins_the_project_that_lists_the_repository(home, shop, repo):

@@ -2,6 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from tests.agents import Claude
 from tests.vault import sample
 
 
@@ -124,3 +125,19 @@ def test_a_removed_task_is_in_the_trash_and_blocks_nothing(home, shop):
     assert ready(home) == ["report"]
     assert "no task: refund" in home.clew("task", "refund", code=1).stderr
     home.clew("doctor")
+
+
+def test_the_agent_that_promotes_a_task_is_on_its_session(shop, repo, terminal):
+    agent = Claude(terminal(), repo)
+    agent.start()
+    agent.ask("Take the refund task")
+    assert "now on refund" in agent.clew("task", "refund", "--promote", "--apply").stdout
+    assert agent.clew("save", "--next", "write the test").stdout == "Saved refund.\n"
+
+
+def test_a_session_started_under_a_tasks_name_takes_it_up(home, shop):
+    started = home.json("start", "refund", "--goal", "Refund twice no more")
+    assert (started["task"], started["project"], ready(home)) == ("refund", "Shop", [])
+    home.clew("doctor")
+    home.clew("done", "refund")
+    assert ready(home) == ["report"]

@@ -3,12 +3,10 @@
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
-from clew import files
 from clew.cli.reply import Reply
 from clew.here import Here
-from clew.markdown.document import Document
 from clew.text import shorten
-from clew.vault import catalog, distill
+from clew.vault import catalog, distill, notes
 from clew.vault.sessions import DECISIONS, LOG
 
 
@@ -55,7 +53,7 @@ def run_checkpoint(args: Namespace, here: Here) -> Reply:
 
 
 def _listing(session: catalog.Session) -> Reply:
-    document = Document(files.read(session.path))
+    document = notes.document(session.path)
     lines = [f"▸ Checkpoint: {session.thread} ({session.lines} lines)"]
     data = {}
     for title, option in ((LOG, "log"), (DECISIONS, "decision")):

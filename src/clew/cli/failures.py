@@ -19,7 +19,7 @@ def caught(command: Callable[[], Reply]) -> Reply:
     try:
         return command()
     except ClewError as error:
-        return _failed(str(error), error.exit_code)
+        return _failed(str(error), program.exit_code(error))
     except UnicodeEncodeError:
         return _failed("an argument or a file's name is not valid UTF-8")
     except BrokenPipeError:

@@ -14,7 +14,7 @@ from clew.here import Here
 from clew.report import history
 from clew.report.history import Entry, Product
 from clew.report.pieces import Piece
-from clew.vault import artifacts, catalog
+from clew.vault import artifacts, catalog, fields
 from clew.vault.scope import Scope
 
 USUAL_ROWS = 10
@@ -124,7 +124,6 @@ def _block(entry: Entry, scope: Scope, produced: Iterable[str]) -> str:
     is_elsewhere = not scope.repo or entry.repo != scope.repo.name
     place = (entry.project or entry.repo) if is_elsewhere else ""
     facts = " · ".join(filter(None, (entry.outcome, ", ".join(entry.skills[:3]), entry.harness, place)))
-    when = time.strftime("%Y-%m-%d %H:%M", time.localtime(entry.at))
     lines = [
         entry.goal and f"Goal: {entry.goal}",
         entry.scope and f"Scope: {entry.scope}",
@@ -132,7 +131,7 @@ def _block(entry: Entry, scope: Scope, produced: Iterable[str]) -> str:
         *produced,
         entry.next and f"Next: {entry.next}",
     ]
-    heading = f"▸ {when}  {entry.name or '(no session)'}  {text.one_line(facts)}".rstrip()
+    heading = f"▸ {fields.minute(entry.at)}  {entry.name or '(no session)'}  {text.one_line(facts)}".rstrip()
     return "\n  ".join([heading, *(text.shorten(line, 2 * LINE_BYTES) for line in lines if line)])
 
 

@@ -90,7 +90,7 @@ def run_index(args: Namespace, here: Here) -> Reply:
         raise ClewError(f"no {vault.home} in {vault.root}; `clew init --vault {vault.id}` adds one")
     rows = agent_index.rows(vault)
     if args.prefix:
-        return _index_rows(rows, " ".join(args.prefix))
+        return _index_rows(rows, " ".join(args.prefix))._replace(warning=_not_ours(here))
     counts, mocs = Counter(row.section for row in rows), run_mocs(args, here)
     lines = [
         f"▸ Agent Index of {vault.label}",
@@ -102,9 +102,8 @@ def run_index(args: Namespace, here: Here) -> Reply:
         "\n`clew index SECTION` lists a section's notes, and `clew index all` every one.",
         search,
     ]
-    return Reply(
-        "\n".join(filter(None, lines)), {"sections": dict(counts), "mocs": mocs.data, "search": search}
-    )
+    data = {"sections": dict(counts), "mocs": mocs.data, "search": search}
+    return Reply("\n".join(filter(None, lines)), data, warning=mocs.warning)
 
 
 def _prepare_search(here: Here) -> str:
@@ -130,4 +129,10 @@ def _index_rows(rows: list[agent_index.Row], prefix: str) -> Reply:
 def run_mocs(args: Namespace, here: Here) -> Reply:
     mocs = agent_index.mocs(here.vaults[0])[: args.limit]
     text = "\n".join(f"{moc.name}\n    {moc.description}".rstrip() for moc in mocs)
-    return Reply(text or "(no MOCs yet; `clew add moc TOPIC` makes one)", mocs)
+    return Reply(text or "(no MOCs yet; `clew add moc TOPIC` makes one)", mocs, warning=_not_ours(here))
+
+
+def _not_ours(here: Here) -> str:
+    """The curated listings are the first vault's, as in vaultmem, wherever `add` would write."""
+    first, ours = here.vaults[0].id, here.vault.id
+    return f"This is the first vault, {first}. For this repository's, add -v {ours}." if first != ours else ""

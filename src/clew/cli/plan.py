@@ -4,12 +4,11 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 from typing import Any
 
-from clew import files
 from clew.cli.reply import Reply
 from clew.cli.sessions import age_and_project, holder
 from clew.errors import ClewError
 from clew.here import Here
-from clew.vault import catalog, fields, gates, queue, triage
+from clew.vault import catalog, fields, gates, notes, queue, triage
 from clew.vault.catalog import Task
 from clew.vault.registry import Vault
 
@@ -77,19 +76,25 @@ def run_task(args: Namespace, here: Here) -> Reply:
 
     session, project, note = promote(vault, task.slug)
     lines = [f"▸ Promoted task → session: {task.slug}", f"  wrote:   {session}", f"  updated: {project}"]
-    lines += [f"  updated: {note}", f"To work on it here: clew resume {task.slug}"]
+    lines += [f"  updated: {note}", _take_up(here, vault, task.slug)]
     return Reply(
         "\n".join(lines), {"thread": task.slug, "session": session, "project": project, "task": note}
     )
 
 
+def _take_up(here: Here, vault: Vault, thread: str) -> str:
+    """As after `start`, the agent that asked is now on the new session."""
+    if vault != here.vault or not here.conversation:
+        return f"To work on it: clew resume {thread}"
+    from clew.work.lifecycle import bind
+
+    bind(here, here.conversation, thread)
+    return f"This conversation is now on {thread}. Its brief: clew task {thread}"
+
+
 def _task_in_full(vault: Vault, task: Task) -> Reply:
-    import time
-
-    from clew.markdown import frontmatter
-
-    text = files.read(task.path)
-    body = text[frontmatter.bounds(text)[2] :].replace("\r\n", "\n").strip()
+    note = notes.document(task.path)
+    body = note.text[note.body_start :].replace("\r\n", "\n").strip()
     facts = {
         "status": task.status,
         "project": task.project,
@@ -99,7 +104,7 @@ def _task_in_full(vault: Vault, task: Task) -> Reply:
         "gate": gates.condition(task),
         "part of": task.milestone,
         "session": task.session,
-        "updated": time.strftime("%Y-%m-%d %H:%M", time.localtime(task.updated)),
+        "updated": fields.minute(task.updated),
         "file": task.path,
     }
     lines = [f"▸ Task: {task.slug}", *_aligned(facts, 9), "", body]

@@ -14,6 +14,7 @@ from clew.vault import (
     catalog,
     distill,
     enrolling,
+    fields,
     producing,
     projects,
     sessions,
@@ -197,9 +198,10 @@ def run_set(args: Namespace, here: Here) -> Reply:
     }
     done = assign.assign(here.vault, " ".join(words[:first]), values)
     left: list[str] = []
-    if values.get("status", "active").lower() != "active" and done.kind == "session":
+    status = fields.status_of(values.get("status", ""), "active")
+    if status != "active" and done.kind == "session":
         left = distill.undistilled(sessions.read(here.vault, done.name))
-    elif values.get("status", "").lower() == "done" and done.kind == "project":
+    elif status == "done" and done.kind == "project":
         left = distill.undistilled_of_project(catalog.project(here.vault, done.name))
     lines = [f"Set {', '.join(values)} of {done.kind} {done.name}: {done.path}"]
     lines += ["Not yet distilled:", *(f"  - {shorten(entry, 200)}" for entry in left)] if left else []

@@ -77,7 +77,7 @@ def _data(vault: Vault, session: Session) -> dict[str, Any]:
 def _grooming_due(here: Here, listed: dict[Vault, list[Session]]) -> list[str]:
     counted = ((vault.label, triage.counts(here.registry, vault, each)) for vault, each in listed.items())
     due = " · ".join(f"{label}: {counts}" for label, counts in counted if counts)
-    return [f"⚠ {due} — run `clew groom`"] if due else []
+    return [f"⚠ {due} — run `{program.name()} groom`"] if due else []
 
 
 def configure_bookmark(parser: ArgumentParser) -> None:

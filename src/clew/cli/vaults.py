@@ -44,7 +44,7 @@ def run_which(args: Namespace, here: Here) -> Reply:
     vault = matched or here.registry.default
     if here.bounded and vault != here.vault:
         raise ClewError(f"{args.folder} belongs to another vault than this repository's, {here.vault.id}")
-    guess = "" if matched else "clew: no rule matches, so the default vault is a low-confidence guess"
+    guess = "" if matched else f"{program.name()}: no rule matches, so this is a low-confidence guess"
     return Reply(vault.id, {"id": vault.id, "root": vault.root, "matched": bool(matched)}, warning=guess)
 
 

@@ -60,7 +60,8 @@ class Written(NamedTuple):
 def every_piece(here: Here, scope: Scope, live: list[Session], made: list[Artifact]) -> list[Piece]:
     """The latest first, with the archived sessions among them."""
     listed = (*catalog.sessions(here.vault, archived=True), *live)
-    return pieces.assemble(scope, listed, pieces.visible_conversations(here, scope), made)
+    told = pieces.with_stints(here, scope, pieces.visible_conversations(here, scope), listed)
+    return pieces.assemble(scope, listed, told, made)
 
 
 def entries(here: Here, chosen: Sequence[Piece]) -> Iterator[Entry]:
@@ -71,7 +72,9 @@ def productive(here: Here, chosen: Sequence[Piece]) -> Iterator[Entry]:
     """Only those with an artifact, a decision or a commit."""
     for each in _written(here, chosen):
         if each.products or derived.has_committed(here, each.piece.conversations):
-            yield _entry(here, each)
+            entry = _entry(here, each)
+            if entry.artifacts or entry.commits:  # the commit may have been for the conversation's other work
+                yield entry
 
 
 def _written(here: Here, chosen: Sequence[Piece]) -> Iterator[Written]:

@@ -49,7 +49,8 @@ def goal(here: Here, piece: Piece) -> str:
     if not piece.conversations:
         return ""
     first = piece.conversations[-1]
-    return text.shorten(first.title or evidence.first_request(here.journal, first), GOAL_BYTES)
+    title = "" if first.after else first.title  # which would be that of its earlier work
+    return text.shorten(title or evidence.first_request(here.journal, first), GOAL_BYTES)
 
 
 def visible_conversations(here: Here, scope: Scope, since: float = 0, limit: int = -1) -> list[Conversation]:
@@ -66,20 +67,40 @@ def visible_conversations(here: Here, scope: Scope, since: float = 0, limit: int
     )
 
 
+def with_stints(
+    here: Here, scope: Scope, told: list[Conversation], sessions: Sequence[Session]
+) -> list[Conversation]:
+    """Adds what conversations did, for one of those sessions or for none, before they went on to other work."""
+    if not here.has_journal:
+        return told
+    known = {("", ""), *((scope.vault.id, each.thread) for each in sessions)}
+    stints = [
+        # Unnamed work is only ever left behind by `done`.
+        each._replace(continues=0, finished=0 if thread else each.updated)
+        for vault, thread in known.intersection(here.journal.execute("SELECT vault, thread FROM stints"))
+        for each in conversations.of_session(here.journal, vault, thread)
+        if each.until and here.may_see(each)
+    ]
+    return sorted([*told, *stints], key=lambda each: -each.updated)
+
+
 def assemble(
     scope: Scope, sessions: Iterable[Session], told: Sequence[Conversation], made: "Sequence[Artifact]" = ()
 ) -> list[Piece]:
     """Those in scope, the latest first. Of two sessions with one name, the later in `sessions` counts."""
     named = {session.thread: Piece(session, [], []) for session in sessions}
-    by_id: dict[str, Piece] = {}
+    parts: dict[
+        str, list[tuple[float, Piece]]
+    ] = {}  # by conversation, each piece and when it last worked on it
     continued: dict[int, Piece] = {}
     unnamed = []
     for conversation in told:
         piece = named.get(conversation.thread) if conversation.vault == scope.vault.id else None
-        if not (piece := piece or continued.get(conversation.number)):
+        if not (piece := piece or (None if conversation.until else continued.get(conversation.number))):
             unnamed.append(piece := Piece(None, [], []))
         piece.conversations.append(conversation)
-        by_id[conversation.id] = continued[conversation.continues] = piece
+        continued[conversation.continues] = piece
+        parts.setdefault(conversation.id, []).append((conversation.updated, piece))
 
     def is_held(piece: Piece) -> bool:
         if not scope.repo or any(each.repo == scope.repo.id for each in piece.conversations):
@@ -90,9 +111,16 @@ def assemble(
     by_key = {fields.name_key(piece.name): piece for piece in pieces if piece.session} if made else {}
     by_day: dict[str, Piece] = {}
     for artifact in sorted(made, key=lambda each: (each.at, each.name)):
-        owner = by_key.get(fields.name_key(artifact.session)) or by_id.get(artifact.conversation)
+        owner = by_key.get(fields.name_key(artifact.session))
+        owner = owner or _at_the_time(parts.get(artifact.conversation, []), artifact.at)
         if owner and is_held(owner):
             owner.artifacts.append(artifact)
         elif scope.holds(artifact):
             by_day.setdefault(fields.day(artifact.at), Piece(None, [], [])).artifacts.append(artifact)
     return sorted((*pieces, *by_day.values()), key=lambda piece: (-piece.at, piece.name))
+
+
+def _at_the_time(parts: list[tuple[float, Piece]], moment: float) -> Piece | None:
+    """Of a conversation's pieces, the latest first, the one that it was on."""
+    unfinished = [piece for until, piece in parts if until >= moment]
+    return unfinished[-1] if unfinished else parts[0][1] if parts else None

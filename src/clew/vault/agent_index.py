@@ -42,7 +42,7 @@ def mocs(vault: Vault) -> list[Moc]:
 def _rows(file: index.File) -> list[Row]:
     from clew.markdown.document import Span, link_target
 
-    home, text = notes.parsed(file.text), file.text
+    home, text = file.parsed(), file.text
     start = text.find(START)
     while start >= 0 and home.in_code(start):
         start = text.find(START, start + 1)
@@ -60,9 +60,9 @@ def _rows(file: index.File) -> list[Row]:
 
 
 def _description(file: index.File) -> str:
-    moc = notes.parsed(file.text)
+    moc = file.parsed()
     position = moc.body_start
-    for line in file.text[position:].split("\n"):
+    for line in moc.text[position:].split("\n"):
         if line.startswith("> ") and not moc.in_code(position):
             return line[2:].strip()
         position += len(line) + 1

@@ -2,13 +2,11 @@
 
 import os
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
-from clew import files
 from clew.errors import ClewError
-from clew.markdown.document import Document
-from clew.vault import catalog, enrolling, fields, meta, queue, roster, writing
+from clew.vault import catalog, enrolling, fields, meta, notes, queue, roster, writing
 from clew.vault.catalog import Session, Task
 from clew.vault.registry import ARCHIVE, PROJECTS, TASKS, Vault
 
@@ -42,7 +40,7 @@ def run(vault: Vault, dry_run: bool) -> list[Move]:
             writing.change(vault, vault.path(path), partial(roster.with_status, statuses=by_project[path]))
         meta.set_statuses(vault, {thread: "archived" for rows in by_project.values() for thread in rows})
         for task in _finished_tasks(vault):
-            if task.status != "done":
+            if task.status != "done" and not writing.problem_in(task.path):
                 writing.set_fields(vault, task.path, {"status": "done", "updated": fields.now()})
         enrolling.enrol_finished(vault)
         return [_carry_out(vault, move) if move.goes else move for move in moves]
@@ -68,20 +66,21 @@ def _finished_tasks(vault: Vault) -> list[Task]:
 
 
 def _session_moves(vault: Vault, done: list[Session]) -> Iterator[Move]:
-    projects = catalog.by_key(catalog.projects(vault, archived=True)) | catalog.by_key(
-        catalog.projects(vault)
-    )
-    open_rows: dict[str, set[str]] = {}
+    projects = catalog.by_key(catalog.projects(vault, archived=True))
+    projects |= catalog.by_key(catalog.projects(vault))
+
+    @cache
+    def open_rows(path: str) -> set[str]:
+        rows = roster.rows(notes.document(path))
+        return {fields.name_key(row.thread) for row in rows if row.status != "archived"}
+
+    problem_in = cache(writing.problem_in)
     for session in done:
         move = _move(vault, "session", vault.sessions, session.thread)
-        if project := projects.get(fields.name_key(session.project)):
-            if project.path not in open_rows:
-                rows = roster.rows(Document(files.read(project.path)))
-                open_rows[project.path] = {
-                    fields.name_key(row.thread) for row in rows if row.status != "archived"
-                }
-            if fields.name_key(session.thread) in open_rows[project.path]:
-                move = move._replace(row_in=project.path.removeprefix(vault.path("")))
+        project = projects.get(fields.name_key(session.project))
+        if project and fields.name_key(session.thread) in open_rows(project.path):
+            row_in = project.path.removeprefix(vault.path(""))
+            move = move._replace(row_in=row_in, obstacle=move.obstacle or problem_in(project.path))
         yield move
 
 

@@ -82,7 +82,7 @@ def finding_status(written: str) -> str:
 
 
 def _finding_facts(file: index.File) -> tuple[Any, ...]:
-    document = catalog.document_of(file)
+    document = file.parsed()
     get = document.front.get
     # A slip in the status must not hide a finding, so whatever is not resolved is open.
     status = "resolved" if finding_status(get("status")) == "resolved" else "open"
@@ -90,7 +90,7 @@ def _finding_facts(file: index.File) -> tuple[Any, ...]:
 
 
 def _other_facts(file: index.File) -> tuple[Any, ...]:
-    document = catalog.document_of(file)
+    document = file.parsed()
     return *_common_facts(file, document), "", document.front.get("conclusion").lower()
 
 

@@ -26,6 +26,8 @@ from clew.vault.registry import TASKS, Vault
 from clew.vault.resolve import Resolver
 
 LIST_FIELDS = ("aliases", "repos", "tags", "blocked_by")
+# The fields that change what clew does, in which a slip would quietly do nothing.
+MEANINGFUL = (*LIST_FIELDS, "status", "project", "milestone", "severity", "gate_date", "target_date")
 Values = dict[str, str]  # an empty value removes the field
 
 
@@ -39,8 +41,9 @@ def assign(vault: Vault, name: str, values: Values) -> Assigned:
     """`name` may say its kind, as in `task:fix-login`. Whatever can be refused is refused before any write."""
     with writing.locked(vault):
         kind, name = _identify(vault, name)
+        values = {_spelled(key, value): value for key, value in values.items()}
         changes.with_fields("", _typed(values))
-        path = KINDS[kind](vault, name, dict(values))
+        path = KINDS[kind](vault, name, values)
         return Assigned(artifacts.kind_at(vault, path) or kind, name, path)
 
 
@@ -49,11 +52,10 @@ def _identify(vault: Vault, name: str) -> tuple[str, str]:
     if kind in KINDS and rest:
         return kind, rest
     session, task = catalog.find_session(vault, name), catalog.find_task(vault, name)
+    is_promoted = session and task and session.task == task.slug  # and so its session owns the state
     found = {
         "session": session,
-        "task": None
-        if session and task and session.task == task.slug
-        else task,  # its session owns the state
+        "task": None if is_promoted else task,
         "project": catalog.find_project(vault, name),
         "milestone": milestones.find(vault, name),
     }
@@ -65,6 +67,18 @@ def _identify(vault: Vault, name: str) -> tuple[str, str]:
         return kinds[0], name
     artifact = None if Resolver(vault).find(name) else producing.by_title(vault, name)
     return "note", artifact.name if artifact else name
+
+
+def _spelled(key: str, value: str) -> str:
+    """`blocked-by` is how `add` spells it. A misspelt field can still be removed."""
+    from difflib import get_close_matches
+
+    known = (*MEANINGFUL, *(name for names in producing.PROSE.values() for name in names))
+    if (joined := key.replace("-", "_")) in known:
+        return joined
+    if value and (meant := get_close_matches(key, MEANINGFUL, 1, cutoff=0.82)):
+        raise UsageError(f"no field {key!r}; did you mean {meant[0]!r}? If not, add it in an editor")
+    return key
 
 
 def _typed(values: Values) -> dict[str, str | list[str] | None]:
@@ -87,8 +101,10 @@ def _session(vault: Vault, name: str, values: Values) -> str:
         values["milestone"] = milestones.named(vault, values["milestone"]).name
     if "project" in values:
         lifecycle.reassign(vault, name, values.pop("project"))
-    goal = values.pop("goal", None)
-    session = lifecycle.save(vault, name, Changes(goal=goal, fields=_typed(values)), status)
+    last, step, still_open, goal = (values.pop(key, None) for key in ("last", "next", "open", "goal"))
+    session = lifecycle.save(
+        vault, name, Changes(last, step, still_open, goal, fields=_typed(values)), status
+    )
     if "milestone" in values:
         enrolling.move(vault, session.thread, session.milestone)
     return session.path
@@ -147,7 +163,7 @@ def _filed(vault: Vault, values: Values) -> dict[str, str | list[str] | None]:
 def _note(vault: Vault, name: str, values: Values) -> str:
     found = Resolver(vault).find(name)
     if not found or not found.endswith(".md"):
-        raise ClewError(f"no session, task, project or note is named {name}")
+        raise ClewError(f"no session, task, project or note is named {name} (vault {vault.id})")
     path = vault.path(found)
     # Reached by a path or an alias, a note of one of those kinds must still go by its own rules.
     for archived in (False, True):

@@ -153,19 +153,19 @@ def session(vault: Vault, thread: str) -> Session:
         return found
     if thread in _names(vault.path(vault.sessions), "/" + SESSION_FILE):
         files.read_if_present(vault.path(vault.sessions, thread, SESSION_FILE))  # says why it cannot be read
-    raise ClewError(f"no such session: {thread}; `clew sessions --all` lists them")
+    raise ClewError(f"no such session: {thread} (vault {vault.id}); `clew sessions --all` lists them")
 
 
 def task(vault: Vault, slug: str) -> Task:
     if found := find_task(vault, slug):
         return found
-    raise ClewError(f"no task: {slug}; `clew next` lists them")
+    raise ClewError(f"no task: {slug} (vault {vault.id}); `clew next` lists them")
 
 
 def project(vault: Vault, name: str) -> Project:
     if found := find_project(vault, name):
         return found
-    raise ClewError(f"no such project: {name}; `clew projects` lists them, and `clew add project` makes one")
+    raise ClewError(f"no such project: {name} (vault {vault.id}); `clew projects` lists them")
 
 
 def names_repo(written: str, repo: git.Repo) -> bool:
@@ -191,12 +191,6 @@ def notes_in(
         return []
     found = index.facts(parse, folder, [name + suffix for name in _names(folder, suffix)], whole=True)
     return [(name[: -len(suffix)], f"{folder}/{name}", facts) for name, facts in found.items()]
-
-
-def document_of(file: index.File) -> "Document":
-    from clew.markdown.document import Document
-
-    return Document(file.text)
 
 
 def _folder(vault: Vault, name: str, archived: bool) -> str:
@@ -236,7 +230,7 @@ def _common_facts(file: index.File, document: "Document", default: str) -> tuple
 
 
 def _session_facts(file: index.File) -> tuple[Any, ...]:
-    document = document_of(file)
+    document = file.parsed()
     front = document.front
     return (
         *_common_facts(file, document, "active"),
@@ -248,7 +242,7 @@ def _session_facts(file: index.File) -> tuple[Any, ...]:
 
 
 def _project_facts(file: index.File) -> tuple[Any, ...]:
-    front = document_of(file).front
+    front = file.parsed().front
     status, kind = fields.status_of(front.get("status"), "active"), front.get("type").lower()
     return (
         status,
@@ -261,7 +255,7 @@ def _project_facts(file: index.File) -> tuple[Any, ...]:
 
 
 def _task_facts(file: index.File) -> tuple[Any, ...]:
-    document = document_of(file)
+    document = file.parsed()
     front = document.front
     return (
         *_common_facts(file, document, "backlog"),

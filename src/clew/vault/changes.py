@@ -6,13 +6,11 @@ from typing import NamedTuple
 
 from clew.errors import ClewError
 from clew.markdown import edit
-from clew.markdown.document import Document, Span
+from clew.markdown.document import Document
 from clew.text import one_line, shorten
-from clew.vault import bookmark, fields, sessions
+from clew.vault import bookmark, fields, git_state, sessions
 from clew.vault.sessions import BOOKMARK, DECISIONS, EVIDENCE, GIT_STATE, LOG, PINNED, SPINE, GitRow
 from clew.vault.writing import clean, clean_line, unlinked
-
-GIT_HEAD = edit.table_head(("Repo", "Branch / worktree", "PR", "State"))
 
 
 class Changes(NamedTuple):
@@ -25,7 +23,7 @@ class Changes(NamedTuple):
     log: Sequence[str] = ()
     pin: Sequence[str] = ()
     decision: Sequence[str] = ()
-    git: Sequence[GitRow] = ()  # an empty cell keeps its value for as long as the branch is the same
+    git: Sequence[GitRow] = ()  # an empty cell keeps its value
     evidence: Sequence[str] | None = None  # replaces that of the last save
     fields: Mapping[str, str | list[str] | None] = {}  # for the frontmatter; None removes one
     corrections: Sequence[tuple[str, str]] = ()  # words of an entry, and its new text or none to remove it
@@ -44,7 +42,7 @@ def apply(text: str, changes: Changes) -> str:
         text = edit.append(text, LOG, "\n".join(log), _after(LOG))
     text = add_entries(text, DECISIONS, changes.decision)
     for row in changes.git:
-        text = _with_git_row(text, GitRow(*map(clean_line, row)))
+        text = git_state.with_row(text, GitRow(*map(clean_line, row)), _after(GIT_STATE))
     if changes.evidence is not None:
         text = _with_evidence(text, [unlinked(line) for line in map(clean_line, changes.evidence) if line])
     return with_fields(text, changes.fields)
@@ -121,22 +119,3 @@ def _with_evidence(text: str, lines: list[str]) -> str:
         start = document.line_start(text.rindex(sessions.EVIDENCE_MARK, 0, old[0].start))
         return edit.splice_lines(text, start, old[-1].end, block)
     return edit.append_block(text, EVIDENCE, block) if block else text
-
-
-def _with_git_row(text: str, new: GitRow) -> str:
-    document, section = edit.with_section(text, GIT_STATE, _after(GIT_STATE))
-    text, repo = document.text, fields.name_key(new.repo)
-    of_repo = [row for row in sessions.git_rows(document) if fields.name_key(row.cells[0].strip("`")) == repo]
-    of_branch = [
-        row for row in of_repo if new.worktree in ("", row.cells[1], *re.split(r"[\s`(),]+", row.cells[1]))
-    ]
-    for row in of_branch or of_repo:
-        old = GitRow(*row.cells)
-        if of_branch:
-            new = old._replace(pr=new.pr or old.pr, state=new.state or old.state)
-        new = new._replace(repo=old.repo)
-        return text if new == old else edit.splice_lines(text, row.start, row.end, edit.row(new))
-    rows = [row for row in document.rows(Span(section.body_start, section.end)) if len(row.cells) == len(new)]
-    if rows:
-        return edit.splice_lines(text, rows[-1].end, rows[-1].end, edit.row(new))
-    return edit.append_block(text, GIT_STATE, f"{GIT_HEAD}\n{edit.row(new)}")

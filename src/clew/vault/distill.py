@@ -132,7 +132,7 @@ def _write_target(vault: Vault, session: Session, summary: str, target: Target) 
         writing.change(vault, project.path, alter)
         return project.path, projects.link(catalog.project(vault, name))
     if target.pinned:
-        raise UsageError(f"--pinned is for projects, and there is none named {name}")
+        raise UsageError(f"--pin is for projects, and there is none named {name}")
     return topics.add_to(vault, name, target.moc, entry)
 
 

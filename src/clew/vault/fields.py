@@ -78,7 +78,11 @@ def check_title(name: str, what: str) -> str:
 
 
 def now() -> str:
-    return time.strftime("%Y-%m-%d %H:%M")
+    return minute(time.time())
+
+
+def minute(moment: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(moment))
 
 
 def today() -> str:

@@ -9,7 +9,7 @@ from clew import files, git
 from clew.errors import ClewError, UsageError
 from clew.markdown import edit
 from clew.markdown.document import Document
-from clew.vault import catalog, changes, fields, meta, projects, roster, sessions, writing
+from clew.vault import catalog, changes, fields, git_state, meta, projects, queue, roster, sessions, writing
 from clew.vault.catalog import Project, Session
 from clew.vault.changes import Changes
 from clew.vault.registry import ARCHIVE, TASKS, Vault
@@ -33,14 +33,17 @@ Last: · Next: · Open:
 ## Decisions
 
 ## Git state
-{changes.GIT_HEAD}
+{git_state.HEAD}
 """
 
 
 def create(
     vault: Vault, thread: str, goal: str, repo: git.Repo | None, project: str | None = None
 ) -> Session:
-    """With no `project` it joins the one that lists the repository, and with "none" it joins none."""
+    """With no `project` it joins the one that lists the repository, and with "none" it joins none.
+
+    A task and its session share one name, so a waiting task of this name is taken up, with its project.
+    """
     thread = fields.check_slug(thread, "session")
     with writing.locked(vault):
         if existing := catalog.find_session(vault, thread):
@@ -50,11 +53,18 @@ def create(
                     f"session {existing.thread} already exists; resume it, or choose another name"
                 )
             _update_project(vault, existing, goal)
+            _update_task(vault, existing)
             return existing
+        first = Changes(last=sessions.STARTED, goal=goal)
+        if (task := catalog.find_task(vault, thread)) and task.status in queue.WAITING and not task.archived:
+            first = first._replace(fields={"task": task.slug})
+            if project is None and catalog.find_project(vault, task.project):
+                project = task.project
         parent = projects.choose(vault, project, repo)
         repos = (parent and parent.repos) or ([repo.name] if repo and repo.git_dir else [])
-        session = write_new(vault, thread, parent, repos, Changes(last=sessions.STARTED, goal=goal))
+        session = write_new(vault, thread, parent, repos, first)
         _update_project(vault, session, goal)
+        _update_task(vault, session)
         return session
 
 

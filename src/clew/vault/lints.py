@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from clew import files, index
-from clew.markdown.document import Document
 from clew.vault import agent_index, artifacts, catalog, fields, graph, milestones, notes, queue, roster
 from clew.vault.registry import ARTIFACTS, MILESTONES, PROJECTS, TASKS, Vault
 from clew.vault.resolve import Resolver, is_archived
@@ -222,7 +221,7 @@ def _status_faults(status: str, shape: Shape) -> Iterator[tuple[str, str]]:
 
 
 def _shape(file: index.File) -> Shape:
-    note = Document(file.text)
+    note = file.parsed()
     front = note.front
     return Shape(
         {name: values for name in front.fields if (values := front.get_list(name))},

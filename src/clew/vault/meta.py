@@ -10,7 +10,7 @@ from clew.markdown.document import Document, Section, title_key
 from clew.text import shorten
 from clew.vault import fields, writing
 from clew.vault.registry import Vault
-from clew.vault.sessions import Note
+from clew.vault.sessions import GitRow, Note
 
 FILE = "_meta.md"
 TIMELINE_LENGTH = 10
@@ -55,10 +55,13 @@ def record_park(vault: Vault, note: Note) -> None:
     summary = writing.unlinked(shorten(note.goal or note.last, 160))
     link = f"[[{session.thread}]]"
     facts = {"thread": link, "updated": fields.now(), "status": session.status, "summary": summary}
+    current: dict[str, GitRow] = {}  # a repository's first row is the branch that it is on
+    for row in note.git:
+        current.setdefault(row.repo, row)
 
     def alter(text: str) -> str:
         text = _with_row(text or "# Session log\n", _SESSIONS, facts)
-        for row in note.git:
+        for row in current.values():
             cells = {column: writing.unlinked(cell) for column, cell in row._asdict().items()}
             text = _with_row(text, _REPOS, facts | cells)
         return _with_event(text, f"{link} {session.status}", summary)
@@ -82,7 +85,7 @@ def set_statuses(vault: Vault, statuses: Mapping[str, str]) -> None:
                 text = edit.splice_lines(text, row.start, row.end, edit.row(row.cells))
         return text
 
-    if os.path.exists(path(vault)):
+    if os.path.exists(path(vault)) and not writing.problem_in(path(vault)):
         writing.change(vault, path(vault), alter)
 
 

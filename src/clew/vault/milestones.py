@@ -94,7 +94,7 @@ def progress(
 
 
 def _facts(file: index.File) -> tuple[Any, ...]:
-    document = catalog.document_of(file)
+    document = file.parsed()
     front, work = document.front, document.section(WORK)
     return (
         status_of(front.get("status")),

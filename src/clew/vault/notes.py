@@ -68,7 +68,7 @@ def parsed(text: str) -> "Document":
 
 
 def document(path: str) -> "Document":
-    return parsed(files.read(path))
+    return parsed(index.legible(files.read(path)))
 
 
 def lines(path: str, heading: str | None = None) -> list[str]:
@@ -98,12 +98,14 @@ def shown(path: str) -> str:
 
 
 def _note(file: index.File) -> Note:
-    note = parsed(file.text)
+    from clew.markdown.frontmatter import format_problem
+
+    note = file.parsed()
     front = note.front
     return Note(
         front.get_list("aliases"),
         link_targets(note),
         front.get("status").lower(),
         fields.parse_date(front.get("updated")) or file.mtime,
-        front.problem,
+        format_problem(file.saved) or front.problem,
     )

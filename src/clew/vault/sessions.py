@@ -178,15 +178,14 @@ def _facts(
 
 
 def _overview_facts(file: index.File) -> tuple[Any, ...]:
-    from clew.markdown.document import Document
     from clew.vault import bookmark
 
-    document = Document(file.text)
+    document = file.parsed()
     return goal_of(document), bookmark.read(document)[1], [row.cells for row in git_rows(document)]
 
 
 def _collapsed_facts(file: index.File) -> list[str]:
-    document = catalog.document_of(file)
+    document = file.parsed()
     return [
         item.text
         for section in document.sections

@@ -40,6 +40,12 @@ def change(vault: Vault, path: str, alter: Callable[[str], str], create: bool = 
     return files.edit(files.contained(vault.root, path), checked, create)
 
 
+def problem_in(path: str) -> str:
+    """Why `change` would refuse this note, if it would."""
+    problem = frontmatter.format_problem(files.read(path))
+    return problem and f"{path}: {problem}"
+
+
 def set_fields(vault: Vault, path: str, values: Mapping[str, str | list[str] | None]) -> None:
     change(vault, path, lambda text: edit.set_fields(text, values))
 
