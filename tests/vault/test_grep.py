@@ -99,3 +99,40 @@ def test_lines_match_as_they_would_one_by_one(text, word):
         for number, line in enumerate(lines)
         if word.lower() in line.lower() or (term.patterns and re.search(word, line, re.I))
     }
+
+
+PIECES = (
+    "abc",
+    "ABd",
+    "a",
+    " ",
+    "|",
+    "(",
+    ")",
+    "(?:",
+    "(?!",
+    "?",
+    "*",
+    "+",
+    "{0}",
+    "[|)]",
+    r"\b",
+    r"\(",
+    r"\x61",
+)
+
+
+@settings(max_examples=1500)
+@given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=6).map("".join))
+def test_taking_a_pattern_apart_changes_no_match(word):
+    term, lines = terms.Term(word), ["ab", "abc", "xabd a", "abcc (abd)", "aabc|", "bc", "abcabd", "a"]
+    page = terms.page_of("\n".join(lines).encode())
+    try:
+        is_pattern = "++" not in word and not re.search(word, "")
+    except re.error:
+        is_pattern = False
+    assert {page.count(b"\n", 0, end) for end in term.lines(page)} == {
+        number
+        for number, line in enumerate(lines)
+        if word.lower() in line or (is_pattern and re.search(word, line, re.I))
+    }

@@ -8,7 +8,7 @@ from unicodedata import normalize
 
 from clew.vault import fields, notes
 from clew.vault.catalog import SESSION_FILE, is_conflict_copy
-from clew.vault.registry import ARCHIVE, TASKS, TEMPLATES, Vault
+from clew.vault.registry import ARCHIVE, PROJECTS, TASKS, TEMPLATES, Vault
 
 # Of the files that share a name, the lowest rank has it. A promoted task yields to its session.
 FILE_NAME, PLAIN_NAME, TASK, ARCHIVED = range(4)
@@ -80,7 +80,7 @@ class Resolver:
         return best[-1] if best and best[0] <= worst else None
 
     def by_alias(self, wanted: str) -> str | None:
-        return self._aliases.get(wanted)
+        return self._tier_aliases.get(wanted) or self._aliases.get(wanted)
 
     def in_archive(self, wanted: str, source: str = "") -> str | None:
         return self.by_name(wanted, source, ARCHIVED)
@@ -115,13 +115,24 @@ class Resolver:
         return names
 
     @cached_property
+    def _tier_aliases(self) -> dict[str, str]:
+        """Those of MOCs and projects come first. They are most of what is asked for, and few to read."""
+        folders = (f"{self.vault.mocs}/", f"{PROJECTS}/")
+        paths = [path for path in self.files if path.startswith(folders) and not is_archived(path)]
+        return _by_alias(notes.read(self.vault, notes.among(paths)))
+
+    @cached_property
     def _aliases(self) -> dict[str, str]:
-        aliases: dict[str, str] = {}
-        for path in sorted(self.notes, key=is_archived):
-            if not is_conflict_copy(path):
-                for alias in self.notes[path].aliases:
-                    aliases.setdefault(key(alias), path)
-        return aliases
+        return _by_alias(self.notes)
+
+
+def _by_alias(read: dict[str, notes.Note]) -> dict[str, str]:
+    aliases: dict[str, str] = {}
+    for path in sorted(read, key=is_archived):
+        if not is_conflict_copy(path):
+            for alias in read[path].aliases:
+                aliases.setdefault(key(alias), path)
+    return aliases
 
 
 def _is_under(path: str, folder: str, whole: bool) -> bool:

@@ -6,15 +6,26 @@ letters lowered, and a term lists the spellings of its other letters. A line is 
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 from unicodedata import normalize
 
 from clew import files
 
 PATTERN_SIGNS = frozenset("\\.^$*+?{[|(")
+_CLASS = r"\[\^?\]?(?:\\.|[^\]])*\]"
 # In a pattern: an escape or a named group, a class of characters, or any one character.
-_PATTERN_PART = r"(\\[^\x80-\U0010ffff]|\(\?P)|(\[\^?\]?(?:\\.|[^\]])*\])|."
+_PATTERN_PART = rf"(\\[^\x80-\U0010ffff]|\(\?P)|({_CLASS})|."
+# What a match need not hold as it is written: escapes and classes, groups, and whatever may be left out.
+_UNCERTAIN_PARTS = (rf"\\.|{_CLASS}", r"\([^()]*\)", r"[^|]?(?:[*?]|\{[\d,]*\})+")
+# Long escapes, references, flags and comments, with which a pattern cannot be taken apart.
+_OPAQUE = r"\\[xuUN\d]|\(\?[^:=!<]"
 # Keeps `cafe` from matching a decomposed `café`: combining accents begin with these bytes.
 _REST_OF_LINE = rb"(?![\xcc\xcd]).*"
+
+
+class Pattern(NamedTuple):
+    regex: re.Pattern[str]
+    landmark: bytes  # plain text that every match holds; may be empty
 
 
 class Term:
@@ -25,18 +36,19 @@ class Term:
         )
         self._literal = re.compile(files.encode(spelled) + _REST_OF_LINE)
         self.patterns = _patterns(self.word)
-        self._landmark = _landmark(self.word, bool(self.patterns)).lower().encode()
+        # Looking for plain text first pays, except where the literal begins with some.
+        runs = re.split(r"[^\0-\x7f]", self.word)
+        own = b"" if runs[0] else max(runs, key=len).lower().encode()
+        self._landmarks = [pattern.landmark for pattern in self.patterns] or [own]
 
     def find(self, page: bytes) -> tuple[set[int], bool]:
         """The lines that match, and whether any holds the term as it was typed."""
-        if self._landmark and self._landmark not in page:
+        if not any(map(page.__contains__, self._landmarks)):
             return set(), False
         lines = set(map(re.Match.end, self._literal.finditer(page)))
         typed = bool(lines)
-        if self.patterns:
-            text = files.decode(page)
-            for pattern in self.patterns:
-                lines.update(_matching_lines(pattern, text))
+        for regex, landmark in self.patterns:
+            lines.update(_lines_near(landmark, regex, page) if landmark else _matching_lines(regex, page))
         return lines, typed
 
     def lines(self, page: bytes) -> set[int]:
@@ -71,17 +83,8 @@ def _spellings(char: str) -> str:
     return f"(?:{'|'.join(map(re.escape, sorted(forms)))})"
 
 
-def _landmark(word: str, is_pattern: bool) -> str:
-    """Plain text that every match holds, where looking for it first is quicker than matching."""
-    if is_pattern:
-        lead = re.match(r"[\w /:=-]*(?![*?{])", word, re.ASCII)
-        return lead[0] if lead and "|" not in word else ""
-    runs = re.split(r"[^\0-\x7f]", word)
-    return "" if runs[0] else max(runs, key=len)
-
-
-def _patterns(word: str) -> list[re.Pattern[str]]:
-    """What the word spells, if anything. Plain alternatives come apart, since re finds each much faster."""
+def _patterns(word: str) -> list[Pattern]:
+    """What the word spells, if anything. Alternatives come apart, since each may then have a landmark."""
     # As patterns, `C++` and `[[Note]]` would match nearly everything, and nobody means that.
     if PATTERN_SIGNS.isdisjoint(word) or "++" in word or "[[" in word:
         return []
@@ -92,22 +95,50 @@ def _patterns(word: str) -> list[re.Pattern[str]]:
             return f"(?i:{part[2]})"
         return part[1] or (part[0].lower() if part[0].isascii() else _spellings(part[0]))
 
-    branches = word.split("|") if set(word).isdisjoint("([\\") else [word]
     try:
         with warnings.catch_warnings(action="ignore"):
-            patterns = [re.compile(re.sub(_PATTERN_PART, respell, each), re.MULTILINE) for each in branches]
+            patterns = [
+                Pattern(re.compile(re.sub(_PATTERN_PART, respell, branch), re.MULTILINE), landmark)
+                for branch, landmark in _branches(word)
+            ]
     except (re.error, OverflowError, RecursionError):
         return []
-    return [] if any(pattern.search("") for pattern in patterns) else patterns
+    return [] if any(pattern.regex.search("") for pattern in patterns) else patterns
 
 
-def _matching_lines(pattern: re.Pattern[str], text: str) -> Iterator[int]:
+def _branches(word: str) -> Iterator[tuple[str, bytes]]:
+    """The outermost alternatives, each with its longest plain text, if that is long enough to be rare."""
+    if re.search(_OPAQUE, word):
+        yield word, b""
+        return
+    if re.fullmatch(r"\([^?()][^()]*(?<!\\)\)", word):
+        word = word[1:-1]
+    outline = word
+    for part in _UNCERTAIN_PARTS:
+        while re.search(part, outline):
+            outline = re.sub(part, lambda found: "\0" * len(found[0]), outline)
+    for branch in re.finditer(r"(?:^|(?<=\|))[^|]*", outline):
+        plain = max(re.findall(r"[\w /:=-]{3,}", branch[0], re.ASCII), key=len, default="")
+        yield word[branch.start() : branch.end()], plain.lower().encode()
+
+
+def _lines_near(landmark: bytes, regex: re.Pattern[str], page: bytes) -> Iterator[int]:
+    end = 0
+    while (at := page.find(landmark, end)) >= 0:
+        if (end := page.find(b"\n", at)) < 0:
+            end = len(page)
+        if regex.search(files.decode(page[page.rfind(b"\n", 0, at) + 1 : end])):
+            yield end
+
+
+def _matching_lines(regex: re.Pattern[str], page: bytes) -> Iterator[int]:
+    text = files.decode(page)
     start = measured = size = 0
-    while start < len(text) and (match := pattern.search(text, start)):
+    while start < len(text) and (match := regex.search(text, start)):
         start = text.rfind("\n", 0, match.start()) + 1
         if (end := text.find("\n", start)) < 0:
             end = len(text)
-        if match.end() <= end or pattern.search(text, start, end):  # a match may not run over a line's end
+        if match.end() <= end or regex.search(text, start, end):  # a match may not run over a line's end
             size, measured = size + len(files.encode(text[measured:end])), end
             yield size
         start = end + 1
