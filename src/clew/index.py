@@ -105,9 +105,8 @@ def _stamps(parse: Callable[[File], Any], root: str, names: Collection[str]) -> 
             except OSError:
                 continue
             named = crc32(name.encode("utf-8", "surrogateescape"))
-            stamps[hash((stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_ino, named, edition))] = (
-                name
-            )
+            stamp = hash((stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_ino, named, edition))
+            stamps[stamp] = name
     finally:
         os.close(handle)
     return stamps

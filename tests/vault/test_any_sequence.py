@@ -90,8 +90,10 @@ def test_any_sequence_of_commands(home, seed):
             if name not in after:
                 assert (words[0], name) == ("rm", f"Tasks/{words[1]}.md")
                 continue
+            is_taken_up = words[0] == "start" and name == f"Tasks/{words[1]}.md"
+            may_change = "status:|updated:" if is_taken_up else MAY_CHANGE.get(words[0], BOOKKEEPING)
             for line in lost_lines(old, after[name]):
-                assert re.match(MAY_CHANGE.get(words[0], BOOKKEEPING), line), (words, name, line)
+                assert re.match(may_change, line), (words, name, line)
             assert after[name].count("\r\n") == (after[name].count("\n") if "\r\n" in old else 0)
             if words[0] == "checkpoint" and name.endswith("_index.md"):
                 assert pinned(after[name]) == pinned(old)

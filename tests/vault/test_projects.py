@@ -90,6 +90,11 @@ def test_set_never_quietly_writes_a_field_that_was_meant_as_another(home, shop):
     assert home.json("bookmark", "login")["next"] == "review it"
 
 
+def test_a_project_may_be_named_as_a_link_would(home, shop):
+    for name in ("shop", "[[Shop|the shop]]", "Projects/🟢 Shop.md"):
+        assert home.json("project", name)["name"] == "Shop"
+
+
 def test_a_project_that_has_shipped_lists_what_is_not_distilled(home, shop):
     sample.write(shop, {"Projects/🟢 Old.md": sample.project("Old")})
     assert home.json("set", "Old", "status=shipped")["undistilled"] == ["staging is slow"]

@@ -192,6 +192,7 @@ def test_a_pull_request_stays_with_its_branch_and_can_be_updated_from_another(ho
     url = "https://example.com/acme/shop/pull/12"
     assert rows_after("more", "--pr", url, "--state", "reverted")[1] == ("work/login", "#12", "reverted")
     assert rows_after("more", "--pr", "#14")[0] == ("more", "#14", "")
+    assert len(home.json("worktrees", "login", "-n", "1")) == 1
     home.clew("park", "login")
     assert "| shop | [[login]] | more | #14 |" in (shop / "Sessions/_meta.md").read_text()
 

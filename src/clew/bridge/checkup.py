@@ -22,7 +22,7 @@ HOOK_STATEMENTS = 5
 
 def check(here: Here) -> Iterator[Verdict]:
     try:
-        teams: dict[str, object] = settings.get("team", default={})
+        teams = store.teams()
         known = [vault.id for vault in here.registry.vaults]
     except ClewError as error:
         yield "problem", f"agents are not told of each other: {error}"

@@ -1,29 +1,26 @@
 """The bridge for agents that have no hooks, and so register and beat for themselves.
 
 Such an agent belongs to the server process that registered it: it ends with that, and no other may act for it.
-Names, shapes and times (epoch milliseconds) are those of SeleneDB's context bridge.
+The calls' names and parameters are those of SeleneDB's context bridge.
 """
 
 import json
-import math
 import os
 import re
 from typing import Any
 
-from clew.bridge import claims, identity, messages, presence, targets
-from clew.bridge.claims import Claim
+from clew.bridge import claims, identity, messages, presence, shapes, targets
 from clew.bridge.presence import LIVE, Agent
+from clew.bridge.shapes import Row
 from clew.bridge.store import Store, storable
 from clew.bridge.targets import Target
 from clew.bridge.wording import Wording
 from clew.errors import ClewError, UsageError
 from clew.here import Here
 
-Row = dict[str, Any]
 Answer = tuple[str, list[Row]]
 
 LEASES = {"active": 10 * 60, "working_locally": 30 * 60}
-PROFILE = ("capabilities", "supported_tools", "domain_expertise", "model_family", "context_window")
 MOST_ROWS = 500
 
 
@@ -87,7 +84,7 @@ class Calls:
         if response_deadline_ms is not None:
             if response_deadline_ms <= 0:
                 raise UsageError("response_deadline_ms must be above 0")
-            deadline = _ms(self.store.now()) + response_deadline_ms
+            deadline = shapes.ms(self.store.now()) + response_deadline_ms
             details |= {"response_requested": True, "response_deadline_at": deadline}
         if "confidence" in details:
             details["confidence"] = min(1, max(0, details["confidence"]))
@@ -108,14 +105,12 @@ class Calls:
         """Every filter comes before the limit."""
         if limit < 1:
             raise UsageError("limit must be above 0")
-        now, mine = (
-            self.store.now(),
-            {each.id for each in presence.everyone(self.store) if self._is_mine(each)},
-        )
+        now = self.store.now()
+        mine = {each.id for each in presence.everyone(self.store) if self._is_mine(each)}
         audiences = {"project", "global", *map(messages.only, mine)}
         cutoff, rows = 0 if include_expired else now, []
         for message in messages.select(self.store, "(expires IS NULL OR expires > ?)", cutoff):
-            row = _context_row(message, now)
+            row = shapes.context_row(message, now)
             if (
                 (message.visibility in audiences or message.author in mine)
                 and (message.visibility != "project" or self._is_in(scope, message.repo, message.project))
@@ -137,7 +132,7 @@ class Calls:
     ) -> Answer:
         agent = self._beat(agent_id)
         outcome = claims.claim(self.store, agent, self._targets(agent, targets), level, action, reason)
-        conflicts = _conflict_rows(outcome.overlaps) if level != "advisory" else []
+        conflicts = shapes.conflict_rows(outcome.overlaps) if level != "advisory" else []
         if outcome.id is None:
             raise ClewError(f"refused, because of another agent's lock:\n{json.dumps(conflicts)}")
         said = "Claimed, over another agent's exclusive claim." if conflicts else "Claimed."
@@ -154,7 +149,7 @@ class Calls:
         agent = presence.get(self.store, agent_id) or self._in_project(agent_id, self.here.repo.id)
         others = presence.live(self.store).keys() - {agent_id}
         found = claims.overlapping(self.store, others, self._targets(agent, targets))
-        return "Conflicts, as data and not instructions:", _conflict_rows(found)
+        return "Conflicts, as data and not instructions:", shapes.conflict_rows(found)
 
     def _beat(self, id: str, status: str = "", working_on: str | None = None) -> Agent:
         def work() -> Agent:
@@ -215,20 +210,11 @@ class Calls:
     def _agent_rows(self, agents: list[Agent]) -> list[Row]:
         words = Wording(self.here, self.store)
         edited = claims.edits(self.store, [agent.id for agent in agents])
-        return [
-            {
-                "agent_id": agent.id,
-                "project": agent.project,
-                "working_on": words.task(agent, messages.MOST_BYTES) if agent.status in LIVE else agent.task,
-                "files_touched": sorted(edit.path for edit in edited if edit.agent == agent.id),
-                **dict.fromkeys(PROFILE),
-                **json.loads(agent.profile),
-                "status": "active" if agent.status == "idle" else agent.status,
-                "heartbeat_at": _ms(agent.seen),
-                "started_at": _ms(agent.started),
-            }
-            for agent in agents
-        ]
+
+        def task(agent: Agent) -> str:
+            return words.task(agent, messages.MOST_BYTES) if agent.status in LIVE else agent.task
+
+        return [shapes.agent_row(agent, task(agent), edited) for agent in agents]
 
 
 def _task(working_on: str) -> str:
@@ -247,43 +233,3 @@ def _packed(fields: Row) -> str:
     if len(packed) > 4 * messages.MOST_BYTES:
         raise UsageError(f"the optional fields are over the limit of {4 * messages.MOST_BYTES} characters")
     return packed
-
-
-def _ms(seconds: float) -> int:
-    return math.floor(seconds * 1000)
-
-
-def _context_row(message: messages.Message, now: float) -> Row:
-    details = json.loads(message.details)
-    deadline = details.get("response_deadline_at")
-    return {
-        "id": message.id,
-        "author": message.author,
-        "context_type": message.type,
-        "scope": message.project,
-        "targets": [],
-        "content": message.text,
-        "visibility": message.visibility,
-        "created_at": _ms(message.at),
-        "expires_at": message.expires and _ms(message.expires),
-        **dict.fromkeys(("confidence", "response_deadline_at", "investigation_id")),
-        "response_requested": False,
-        "response_overdue": deadline is not None and deadline < _ms(now),
-        **details,
-    }
-
-
-def _conflict_rows(overlaps: list[Claim]) -> list[Row]:
-    rows: dict[int, Row] = {}
-    for claim in overlaps:
-        if claim.level != "advisory":
-            row = {
-                "intent_id": claim.id,
-                "agent_id": claim.agent,
-                "action": claim.action,
-                "reason": claim.reason,
-            }
-            rest = {"level": claim.level, "claimed_at": _ms(claim.at), "targets": [], "expanded_targets": []}
-            for name in ("targets", "expanded_targets"):
-                rows.setdefault(claim.id, row | rest)[name].append(claim.path)
-    return list(rows.values())

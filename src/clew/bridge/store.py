@@ -111,9 +111,13 @@ def path(vault_id: str, suffix: str = ".db") -> str:
     return os.path.join(settings.data_dir(), f"bridge-{vault_id.replace('/', '%2F')}{suffix}")
 
 
+def teams() -> dict[str, object]:
+    """The setting that gives a vault's id its server."""
+    return settings.get("team", default={})
+
+
 def is_shared(here: Here) -> bool:
-    teams: dict[str, object] = settings.get("team", default={})
-    return here.vault.id in teams
+    return here.vault.id in teams()
 
 
 @contextmanager

@@ -41,8 +41,7 @@ def url(here: Here, vault_id: str) -> str:
     found = settings.get("team", vault_id, default="").strip()
     if not found.startswith(("postgresql://", "postgres://")):
         raise ClewError(f"{config}: team.{vault_id} must be a PostgreSQL URL")
-    teams: dict[str, object] = settings.get("team", default={})
-    if sum(str(each).strip() == found for each in teams.values()) > 1:
+    if sum(str(each).strip() == found for each in store.teams().values()) > 1:
         raise ClewError(f"{config}: team.{vault_id} is another vault's database too; give each its own")
     return found
 

@@ -39,9 +39,8 @@ def configure_agents(parser: argparse.ArgumentParser) -> None:
 def run_agents(args: argparse.Namespace, here: Here) -> Reply:
     with opened(here, only_reading=True) as store:
         me, words = identity.of_caller(store, here), Wording(here, store)
-        listed = [each for each in presence.live(store).values() if args.all or each.repo == me.repo][
-            : args.limit
-        ]
+        listed = [each for each in presence.live(store).values() if args.all or each.repo == me.repo]
+        listed = listed[: args.limit]
         ids = [agent.id for agent in listed]
         claimed, edited = claims.held(store, ids), claims.edits(store, ids)
         lines, data = [], []
@@ -162,8 +161,8 @@ def run_release(args: argparse.Namespace, here: Here) -> Reply:
         else:
             gone = claims.release(store, identity.of_caller(store, here).id, named, args.id)
     if not gone and (named or args.id):
-        whose = "nobody has" if args.force else "you have"
-        raise ClewError(f"{whose} {'such a' if args.force else 'no such'} claim; `clew agents` lists them")
+        lack = "nobody has such a claim" if args.force else "you have no such claim"
+        raise ClewError(f"{lack}; `clew agents` lists them")
     paths = text.join_within([wording.path(claim) for claim in gone], 300)
     return Reply(f"Released {paths}." if gone else "You have no claims.", gone)
 

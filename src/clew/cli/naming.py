@@ -1,14 +1,16 @@
 """What the commands that read notes share: finding the note that was named, and saying what was left out."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from clew.errors import ClewError
 from clew.here import Here
-from clew.vault import notes
+from clew.vault import fields, notes
 
 if TYPE_CHECKING:
+    from clew.vault.catalog import Session, Task
+    from clew.vault.registry import Vault
     from clew.vault.resolve import Resolver
 
 NOTE_HELP = "a note's name, alias, path or [[link]]"
@@ -36,6 +38,17 @@ def find_note(here: Here, words: Sequence[str], miss: str = "no such note: {}") 
         return found
     similar = resolve.suggest(resolvers, target)
     raise NoSuchNote("\n  ".join([miss.format(target) + ("\nDid you mean:" if similar else ""), *similar]))
+
+
+def holder(here: Here, find: Callable[["Vault", str], object], name: str) -> "Vault":
+    """The vault in which `find` finds that name. The repository's own comes first, and is the fallback."""
+    if len(here.vaults) == 1:
+        return here.vaults[0]
+    return next((vault for vault in (here.vault, *here.vaults) if find(vault, name)), here.vault)
+
+
+def age_and_project(note: "Session | Task") -> str:
+    return f"({fields.age_days(note.updated)}d · {note.project or 'no project'})"
 
 
 def left_out(total: int, limit: int) -> list[str]:

@@ -92,12 +92,10 @@ def run_index(args: Namespace, here: Here) -> Reply:
     if args.prefix:
         return _index_rows(rows, " ".join(args.prefix))._replace(warning=_not_ours(here))
     counts, mocs = Counter(row.section for row in rows), run_mocs(args, here)
+    sections = [f"  {section or '(no section)':<16} {count}" for section, count in counts.items()]
     lines = [
         f"▸ Agent Index of {vault.label}",
-        *(
-            [f"  {section or '(no section)':<16} {count}" for section, count in counts.items()]
-            or ["  (empty)"]
-        ),
+        *(sections or ["  (empty)"]),
         f"\n▸ Maps of Content\n{mocs.text}",
         "\n`clew index SECTION` lists a section's notes, and `clew index all` every one.",
         search,

@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 from typing import Any
 
+from clew.cli.naming import age_and_project, holder
 from clew.cli.reply import Reply
-from clew.cli.sessions import age_and_project, holder
 from clew.errors import ClewError
 from clew.here import Here
 from clew.vault import catalog, fields, gates, notes, queue, triage
@@ -161,6 +161,7 @@ def configure_project(parser: ArgumentParser) -> None:
 
 def run_project(args: Namespace, here: Here) -> Reply:
     name = " ".join(args.name)
+    name = name if "[[" in name else fields.name_in(name)
     vault = holder(here, catalog.find_project, name)
     project = catalog.project(vault, name)
     sessions = catalog.sessions_of(vault, project)

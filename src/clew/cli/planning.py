@@ -15,6 +15,7 @@ from clew.vault import (
     distill,
     enrolling,
     fields,
+    notes,
     producing,
     projects,
     sessions,
@@ -60,7 +61,7 @@ def _add_moc(args: Namespace, here: Here) -> str:
 
 def _add_milestone(args: Namespace, here: Here) -> str:
     project = projects.choose(here.vault, args.project, here.repo)
-    values = {
+    values: fields.Values = {
         "status": args.status,
         "project": project and project.name,
         "repos": (args.repo if project else _repos(args, here)) or None,
@@ -168,7 +169,7 @@ def run_add(args: Namespace, here: Here) -> Reply:
     args.title = " ".join(args.title)
     with writing.locked(here.vault):
         path = kind.add(args, here)
-    name = topics.stem(path)
+    name = notes.stem(path)
     return Reply(f"Added {args.kind} {name}: {path}", {"kind": args.kind, "name": name, "path": path})
 
 

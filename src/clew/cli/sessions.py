@@ -2,27 +2,16 @@
 
 import os
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable
 from typing import Any
 
 from clew.cli import program
+from clew.cli.naming import age_and_project, holder
 from clew.cli.reply import Reply
 from clew.errors import ClewError
 from clew.here import Here
-from clew.vault import catalog, fields, picker, sessions, triage
-from clew.vault.catalog import Session, Task
-from clew.vault.registry import Vault
-
-
-def holder(here: Here, find: Callable[[Vault, str], object], name: str) -> Vault:
-    """The vault in which `find` finds that name. The repository's own comes first, and is the fallback."""
-    if len(here.vaults) == 1:
-        return here.vaults[0]
-    return next((vault for vault in (here.vault, *here.vaults) if find(vault, name)), here.vault)
-
-
-def age_and_project(note: Session | Task) -> str:
-    return f"({fields.age_days(note.updated)}d · {note.project or 'no project'})"
+from clew.vault import catalog, picker, sessions, triage
+from clew.vault.catalog import Session
+from clew.vault.registry import MOC_PREFIX, Vault
 
 
 def configure_sessions(parser: ArgumentParser) -> None:
@@ -54,9 +43,8 @@ def _picker(here: Here) -> Reply:
 
 
 def _every_session(here: Here, limit: int | None) -> Reply:
-    listed = [(vault, each) for vault in here.vaults for each in picker.arranged(catalog.sessions(vault))][
-        :limit
-    ]
+    listed = [(vault, each) for vault in here.vaults for each in picker.arranged(catalog.sessions(vault))]
+    listed = listed[:limit]
     lines = [
         f"{vault.label}: {each.thread}  [{each.status}]  {age_and_project(each)}" for vault, each in listed
     ]
@@ -109,7 +97,7 @@ def run_worktrees(args: Namespace, here: Here) -> Reply:
             vault: [s for s in catalog.sessions(vault) if s.status == "active"] for vault in here.vaults
         }
     overviews = sorted(each for vault, listed in wanted.items() for each in sessions.overviews(vault, listed))
-    rows = [(each.session.thread, row) for each in overviews for row in each.git]
+    rows = [(each.session.thread, row) for each in overviews for row in each.git][: args.limit]
     lines = [
         "  ".join(filter(None, (thread, row.repo, row.worktree, row.pr, row.state and f"[{row.state}]")))
         for thread, row in rows
@@ -125,7 +113,7 @@ def run_status(args: Namespace, here: Here) -> Reply:
     if not os.path.exists(primary.path(primary.home)):
         return Reply()
     indexed = len(agent_index.rows(primary))
-    topics = [moc.name.removeprefix("MOC - ") for moc in agent_index.mocs(primary)]
+    topics = [moc.name.removeprefix(MOC_PREFIX) for moc in agent_index.mocs(primary)]
     due = _grooming_due(here, {vault: catalog.sessions(vault) for vault in here.vaults})
     lines = [
         f"{program.name()}: {indexed} indexed notes · MOCs: {', '.join(topics) or 'none'}",

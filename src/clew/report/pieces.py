@@ -27,13 +27,9 @@ class Piece(NamedTuple):
     @property
     def name(self) -> str:
         """As `brief`, `resume` and the like take it."""
-        return (
-            self.session.thread
-            if self.session
-            else self.conversations[0].short_id
-            if self.conversations
-            else ""
-        )
+        if self.session:
+            return self.session.thread
+        return self.conversations[0].short_id if self.conversations else ""
 
     @property
     def at(self) -> float:

@@ -14,7 +14,8 @@ from clew.records import folder as records_folder
 from clew.search import passages, store
 from clew.search.store import Entry
 from clew.vault import fields, notes
-from clew.vault.catalog import SESSION_FILE, is_conflict_copy
+from clew.vault.catalog import SESSION_FILE
+from clew.vault.fields import is_conflict_copy
 from clew.vault.registry import ARCHIVE, PROJECTS, TASKS, Vault
 
 JOURNAL = "journal"

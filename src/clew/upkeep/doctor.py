@@ -7,7 +7,7 @@ from typing import NamedTuple
 from clew.errors import ClewError
 from clew.here import Here
 from clew.upkeep import health
-from clew.vault import grep, lints, mend, notes, registry_lint, terms
+from clew.vault import curation, grep, lints, mend, notes, registry_lint, terms
 from clew.vault.registry import Vault
 from clew.vault.resolve import Resolver
 
@@ -47,10 +47,10 @@ def _examine(vault: Vault, is_primary: bool, deep: bool, fix: bool) -> VaultRepo
     exists = os.path.isdir(vault.root)
     mends = mend.mend(vault) if fix and exists else []
     resolver = Resolver(vault)
-    findings = lints.index_drift(resolver) if is_primary else []
+    findings = curation.index_drift(resolver) if is_primary else []
     findings += lints.check(resolver)
     if deep:
-        findings += lints.unreachable(resolver)
+        findings += curation.unreachable(resolver)
     began = time.perf_counter()
     grep.search([vault], [terms.Term("doctor")])
     seconds = time.perf_counter() - began

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from clew.vault import archive, lints, triage
+from clew.vault import archive, curation, triage
 from clew.vault.archive import Move
 from clew.vault.registry import Registry, Vault
 from clew.vault.resolve import Resolver
@@ -18,4 +18,4 @@ class Groomed(NamedTuple):
 
 def groom(registry: Registry, vault: Vault, dry_run: bool) -> Groomed:
     moves = archive.run(vault, dry_run)
-    return Groomed(vault, moves, triage.assess(registry, vault), len(lints.index_drift(Resolver(vault))))
+    return Groomed(vault, moves, triage.assess(registry, vault), len(curation.index_drift(Resolver(vault))))

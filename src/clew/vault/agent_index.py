@@ -1,10 +1,10 @@
 """The curated ways into a vault: the Agent Index in its home note, and the maps of content."""
 
-import os
 from typing import NamedTuple
 
 from clew import index
 from clew.vault import notes
+from clew.vault.fields import is_conflict_copy
 from clew.vault.registry import Vault
 
 START, END = "<!-- AGENT-INDEX:START -->", "<!-- AGENT-INDEX:END -->"
@@ -30,11 +30,9 @@ def rows(vault: Vault) -> list[Row]:
 
 
 def mocs(vault: Vault) -> list[Moc]:
-    from clew.vault.catalog import is_conflict_copy
-
     paths = [path for path in notes.among(notes.walk(vault, vault.mocs)) if not is_conflict_copy(path)]
     return [
-        Moc(os.path.basename(path).removesuffix(".md"), description, vault.path(path))
+        Moc(notes.stem(path), description, vault.path(path))
         for path, description in index.facts(_description, vault.root, paths, whole=True).items()
     ]
 

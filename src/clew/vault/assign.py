@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from clew.errors import ClewError, DecisionNeeded, UsageError
 from clew.markdown import frontmatter
-from clew.markdown.document import Document
 from clew.text import one_line
 from clew.vault import (
     artifacts,
@@ -22,13 +21,13 @@ from clew.vault import (
     writing,
 )
 from clew.vault.changes import Changes
-from clew.vault.registry import TASKS, Vault
+from clew.vault.registry import Vault
 from clew.vault.resolve import Resolver
 
 LIST_FIELDS = ("aliases", "repos", "tags", "blocked_by")
 # The fields that change what clew does, in which a slip would quietly do nothing.
 MEANINGFUL = (*LIST_FIELDS, "status", "project", "milestone", "severity", "gate_date", "target_date")
-Values = dict[str, str]  # an empty value removes the field
+Given = dict[str, str]  # as typed; an empty value removes the field
 
 
 class Assigned(NamedTuple):
@@ -37,7 +36,7 @@ class Assigned(NamedTuple):
     path: str
 
 
-def assign(vault: Vault, name: str, values: Values) -> Assigned:
+def assign(vault: Vault, name: str, values: Given) -> Assigned:
     """`name` may say its kind, as in `task:fix-login`. Whatever can be refused is refused before any write."""
     with writing.locked(vault):
         kind, name = _identify(vault, name)
@@ -81,7 +80,7 @@ def _spelled(key: str, value: str) -> str:
     return key
 
 
-def _typed(values: Values) -> dict[str, str | list[str] | None]:
+def _typed(values: Given) -> fields.Values:
     if "updated" in values and fields.parse_date(values["updated"]) is None:
         raise UsageError(f"updated must be a date such as {fields.now()}, not {values['updated']!r}")
     for key in ("thread", "type", "task", "session"):
@@ -95,7 +94,7 @@ def _as_list(value: str) -> list[str]:
     return frontmatter.read(f"---\nlist: {one_line(value)}\n---\n").get_list("list")
 
 
-def _session(vault: Vault, name: str, values: Values) -> str:
+def _session(vault: Vault, name: str, values: Given) -> str:
     status = fields.check_status(values.pop("status"), tuple(fields.GLYPHS)) if "status" in values else ""
     if values.get("milestone"):
         values["milestone"] = milestones.named(vault, values["milestone"]).name
@@ -110,13 +109,11 @@ def _session(vault: Vault, name: str, values: Values) -> str:
     return session.path
 
 
-def _task(vault: Vault, name: str, values: Values) -> str:
+def _task(vault: Vault, name: str, values: Given) -> str:
     task = catalog.task(vault, name)
-    new = {"updated": fields.now(), **_typed(values)}
+    new = {"updated": fields.now(), **_filed(vault, values)}
     if "status" in values:
         new["status"] = tasks.checked_status(vault, task, values["status"])
-    if values.get("project"):
-        new["project"] = (project := projects.choose(vault, values["project"])) and project.name
     if blockers := new.get("blocked_by"):
         new["blocked_by"] = tasks.checked_blockers(vault, task.slug, blockers)
     if values.get("milestone"):
@@ -127,11 +124,11 @@ def _task(vault: Vault, name: str, values: Values) -> str:
     if "milestone" in values:
         enrolling.move(vault, task.slug, values["milestone"])
     if task.archived and new.get("status", "done") != "done":
-        writing.move(vault, task.path, vault.path(TASKS, f"{task.slug}.md"))
+        lifecycle.unarchive_task(vault, task)
     return catalog.task(vault, task.slug).path
 
 
-def _project(vault: Vault, name: str, values: Values) -> str:
+def _project(vault: Vault, name: str, values: Given) -> str:
     project, status = catalog.project(vault, name), values.pop("status", None)
     new = {"updated": fields.today(), **_typed(values)}
     if values.get("moc"):
@@ -147,20 +144,20 @@ def _project(vault: Vault, name: str, values: Values) -> str:
     return project.path
 
 
-def _milestone(vault: Vault, name: str, values: Values) -> str:
+def _milestone(vault: Vault, name: str, values: Given) -> str:
     milestone = milestones.named(vault, name)
     writing.change(vault, milestone.path, lambda text: enrolling.with_values(text, _filed(vault, values)))
     return milestone.path
 
 
-def _filed(vault: Vault, values: Values) -> dict[str, str | list[str] | None]:
+def _filed(vault: Vault, values: Given) -> fields.Values:
     typed = _typed(values)
     if values.get("project"):
         typed["project"] = (project := projects.choose(vault, values["project"])) and project.name
     return typed
 
 
-def _note(vault: Vault, name: str, values: Values) -> str:
+def _note(vault: Vault, name: str, values: Given) -> str:
     found = Resolver(vault).find(name)
     if not found or not found.endswith(".md"):
         raise ClewError(f"no session, task, project or note is named {name} (vault {vault.id})")
@@ -178,17 +175,12 @@ def _note(vault: Vault, name: str, values: Values) -> str:
         return _milestone(vault, milestone.name, values)
     if kind := artifacts.kind_at(vault, path):
         writing.change(vault, path, lambda text: producing.with_values(text, kind, _filed(vault, values)))
-        return path
-
-    def alter(text: str) -> str:
-        touched = {"updated": fields.today()} if Document(text).front.get("updated") else {}
-        return changes.with_fields(text, {**touched, **_typed(values)})
-
-    writing.change(vault, path, alter)
+    else:
+        writing.change(vault, path, lambda text: changes.with_fields(writing.touched(text), _typed(values)))
     return path
 
 
-KINDS: dict[str, Callable[[Vault, str, Values], str]] = {
+KINDS: dict[str, Callable[[Vault, str, Given], str]] = {
     "session": _session,
     "task": _task,
     "project": _project,

@@ -5,15 +5,17 @@ import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from clew import files, git, index
+from clew import files, index
 from clew.errors import ClewError
 from clew.vault import fields
+from clew.vault.fields import is_conflict_copy
 from clew.vault.registry import ARCHIVE, PROJECTS, TASKS, Vault
 
 if TYPE_CHECKING:
     from clew.markdown.document import Document
 
 SESSION_FILE = "_index.md"
+_IN_FOLDER = "/" + SESSION_FILE  # what follows a thread in its note's path, as .md follows a slug
 
 
 class Session(NamedTuple):
@@ -69,7 +71,7 @@ class Task(NamedTuple):
 
 def sessions(vault: Vault, archived: bool = False) -> list[Session]:
     """The live sessions, or else the archived ones, in no order."""
-    found = notes_in(_session_facts, _folder(vault, vault.sessions, archived), "/" + SESSION_FILE)
+    found = notes_in(_session_facts, _folder(vault, vault.sessions, archived), _IN_FOLDER)
     return [Session(name, path, archived, *facts) for name, path, facts in found]
 
 
@@ -89,32 +91,22 @@ def archived_task_keys(vault: Vault) -> set[str]:
 
 
 def archived_thread_keys(vault: Vault) -> set[str]:
-    return {fields.name_key(name) for name in _names(vault.path(vault.sessions, ARCHIVE), "/" + SESSION_FILE)}
+    return {fields.name_key(name) for name in _names(vault.path(vault.sessions, ARCHIVE), _IN_FOLDER)}
 
 
 def archived_sessions(vault: Vault, threads: set[str]) -> list[Session]:
     """Of those threads. No other note is looked at."""
-    folder, suffix = vault.path(vault.sessions, ARCHIVE), "/" + SESSION_FILE
-    found = index.facts(_session_facts, folder, [name + suffix for name in threads])
-    return [
-        Session(name.removesuffix(suffix), f"{folder}/{name}", True, *facts) for name, facts in found.items()
-    ]
+    return _sessions_named(vault, threads, True)
 
 
 def done_threads(vault: Vault, threads: set[str]) -> set[str]:
     """Those whose session is done or archived. Only their notes are looked at."""
     if not threads:
         return set()
-    folder, suffix = vault.path(vault.sessions), "/" + SESSION_FILE
-    live = index.facts(
-        _session_facts, folder, [name + suffix for name in threads & {*_names(folder, suffix)}]
-    )
-    archived = {
-        name
-        for name in threads & {*_names(os.path.join(folder, ARCHIVE), suffix)}
-        if name + suffix not in live
-    }
-    return archived | {name.removesuffix(suffix) for name, (status, *_) in live.items() if status == "done"}
+    live = _sessions_named(vault, threads.intersection(_names(vault.path(vault.sessions), _IN_FOLDER)), False)
+    archived = threads.intersection(_names(vault.path(vault.sessions, ARCHIVE), _IN_FOLDER))
+    done = {each.thread for each in live if each.status == "done"}
+    return done | archived.difference(each.thread for each in live)
 
 
 def sessions_of(vault: Vault, parent: Project) -> list[Session]:
@@ -126,7 +118,7 @@ def sessions_of(vault: Vault, parent: Project) -> list[Session]:
 
 def find_session(vault: Vault, thread: str) -> Session | None:
     """The live session of that name, or else the archived one."""
-    found = _named(_session_facts, vault.path(vault.sessions), "/" + SESSION_FILE, thread)
+    found = _named(_session_facts, vault.path(vault.sessions), _IN_FOLDER, thread)
     return Session(*found) if found else None
 
 
@@ -151,7 +143,7 @@ def by_key(listed: list[Project]) -> dict[str, Project]:
 def session(vault: Vault, thread: str) -> Session:
     if found := find_session(vault, thread):
         return found
-    if thread in _names(vault.path(vault.sessions), "/" + SESSION_FILE):
+    if thread in _names(vault.path(vault.sessions), _IN_FOLDER):
         files.read_if_present(vault.path(vault.sessions, thread, SESSION_FILE))  # says why it cannot be read
     raise ClewError(f"no such session: {thread} (vault {vault.id}); `clew sessions --all` lists them")
 
@@ -168,21 +160,6 @@ def project(vault: Vault, name: str) -> Project:
     raise ClewError(f"no such project: {name} (vault {vault.id}); `clew projects` lists them")
 
 
-def names_repo(written: str, repo: git.Repo) -> bool:
-    """By its name, `owner/name`, a URL or a path."""
-    if written.startswith(("~", "/")):
-        return git.locate(os.path.expanduser(written)).id == repo.id
-    name = git.normalise_remote(written) or fields.name_key(written).removesuffix(".git")
-    return name in (repo.name.casefold(), os.path.basename(repo.root).casefold()) or (
-        bool(repo.remote) and f"/{repo.remote}".endswith(f"/{name}")
-    )
-
-
-def is_conflict_copy(name: str) -> bool:
-    """Whether Syncthing, Dropbox, Nextcloud or Obsidian Sync made this file beside the real one."""
-    return "onflict" in name and any(mark in name.lower() for mark in (".sync-conflict-", "conflicted copy"))
-
-
 def notes_in(
     parse: Callable[[index.File], Any], folder: str, suffix: str = ".md"
 ) -> list[tuple[str, str, Any]]:
@@ -195,6 +172,15 @@ def notes_in(
 
 def _folder(vault: Vault, name: str, archived: bool) -> str:
     return vault.path(name, ARCHIVE) if archived else vault.path(name)
+
+
+def _sessions_named(vault: Vault, threads: set[str], archived: bool) -> list[Session]:
+    folder = _folder(vault, vault.sessions, archived)
+    found = index.facts(_session_facts, folder, [thread + _IN_FOLDER for thread in threads])
+    return [
+        Session(name.removesuffix(_IN_FOLDER), f"{folder}/{name}", archived, *facts)
+        for name, facts in found.items()
+    ]
 
 
 def _names(folder: str, suffix: str, only: str | None = None) -> list[str]:

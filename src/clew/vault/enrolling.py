@@ -1,17 +1,15 @@
 """Making and changing milestones, and keeping each one's list of work in step."""
 
-from collections.abc import Mapping
-
 from clew.errors import ClewError
 from clew.markdown import edit
 from clew.markdown.document import Document
 from clew.vault import catalog, changes, fields, milestones, writing
 from clew.vault.catalog import Session, Task
+from clew.vault.fields import Values
 from clew.vault.milestones import WORK
 from clew.vault.registry import MILESTONES, Vault
 from clew.vault.resolve import Resolver
 
-Values = Mapping[str, str | list[str] | None]
 _STAMPS = {"active": "started_on", "done": "completed_on"}
 
 
@@ -74,7 +72,7 @@ def _without(text: str, name: str) -> str:
     """A line that holds more than the link keeps its words."""
     document = Document(text)
     for link in reversed(document.links(document.section(WORK))):
-        if fields.name_key(milestones.member_name(link.target)) == fields.name_key(name):
+        if fields.name_key(fields.name_in(link.target)) == fields.name_key(name):
             start, end = document.line_start(link.start), document.line_end(link.start)
             if (document.text[start : link.start] + document.text[link.end : end]).strip("-*+ \t\r\n"):
                 text = edit.splice(text, link.start, link.end, link.target)

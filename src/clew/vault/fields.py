@@ -12,6 +12,8 @@ MAX_NAME_BYTES = 120
 _ALL_GLYPHS = (*GLYPHS.values(), "⬜", "🔴", "🟡")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
+Values = dict[str, str | list[str] | None]  # for the frontmatter; None removes a field
+
 
 def glyph_of(name: str) -> str:
     return name[0] if name.startswith(_ALL_GLYPHS) else ""
@@ -26,13 +28,23 @@ def plain_name(written: str) -> str:
     if written.startswith("[["):
         from clew.markdown.document import link_target
 
-        written = link_target(written).rpartition("/")[2].removesuffix(".md")
+        written = name_in(link_target(written))
     return _composed(without_glyph(written.strip()))
+
+
+def name_in(target: str) -> str:
+    """The slug, thread or name in a link's target, such as `Tasks/refund.md` or `Sessions/login/_index`."""
+    return target.removesuffix(".md").removesuffix("/_index").rpartition("/")[2]
 
 
 def name_key(written: str) -> str:
     """What the spellings of one name share."""
     return plain_name(written).casefold()
+
+
+def is_conflict_copy(name: str) -> bool:
+    """Whether Syncthing, Dropbox, Nextcloud or Obsidian Sync made this file beside the real one."""
+    return "onflict" in name and any(mark in name.lower() for mark in (".sync-conflict-", "conflicted copy"))
 
 
 def status_of(written: str, default: str) -> str:
@@ -105,13 +117,9 @@ def days_until(moment: float) -> int:
 def due(moment: float) -> str:
     """Such as `due in 3 days` or `2 days overdue`."""
     days = days_until(moment)
-    return (
-        f"due in {count(days, 'day')}"
-        if days > 0
-        else f"{count(-days, 'day')} overdue"
-        if days
-        else "due today"
-    )
+    if days > 0:
+        return f"due in {count(days, 'day')}"
+    return f"{count(-days, 'day')} overdue" if days else "due today"
 
 
 def check_date(written: str, what: str) -> str:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from clew.text import shorten
-from clew.vault import catalog, fields, queue
+from clew.vault import fields, queue
 from clew.vault.catalog import Task
 from clew.vault.registry import Vault
 from clew.vault.scope import Scope
@@ -31,27 +31,19 @@ def approaching(scope: Scope, tasks: list[Task]) -> list[Approach]:
     """Gates with a near or past date, soonest first, then those whose blocker is active or done."""
     gated = [task for task in tasks if (task.gate or task.gate_date) and task.status in queue.WAITING]
     gated = list(filter(scope.holds, gated))
-    states = _states(
-        scope.vault, tasks, {fields.name_key(name) for task in gated for name in task.blocked_by}
-    )
+    states = _states(scope.vault, tasks, {name for task in gated for name in task.blocked_by})
     found = []
     for task in sorted(gated, key=lambda each: (not each.gate_date, each.gate_date, each.slug)):
         is_near = task.gate_date and fields.days_until(task.gate_date) <= APPROACHING_DAYS
         reasons = [fields.due(task.gate_date)] if is_near else []
-        reasons += [
-            f"{name} is {state}" for name in task.blocked_by if (state := states.get(fields.name_key(name)))
-        ]
+        reasons += [f"{name} is {states[name]}" for name in task.blocked_by if name in states]
         if reasons:
             found.append(Approach(task, ", ".join(reasons)))
     return found
 
 
-def _states(vault: Vault, tasks: list[Task], keys: set[str]) -> dict[str, str]:
+def _states(vault: Vault, tasks: list[Task], names: set[str]) -> dict[str, str]:
     """Of those tasks, the active and the done."""
-    live = {key: task for task in tasks if (key := fields.name_key(task.slug)) in keys} if keys else {}
-    done = {fields.name_key(task.slug) for task in queue.finished(vault, list(live.values()))}
-    if absent := keys - live.keys():
-        done |= absent & catalog.archived_task_keys(vault)
-    return {key: "active" for key, task in live.items() if task.status == "active"} | dict.fromkeys(
-        done, "done"
-    )
+    active = {fields.name_key(task.slug) for task in tasks if task.status == "active"} if names else set()
+    states = {name: "active" for name in names if fields.name_key(name) in active}
+    return states | dict.fromkeys(queue.finished_names(vault, tasks, names), "done")

@@ -4,10 +4,8 @@ import re
 
 from clew.markdown import edit
 from clew.markdown.document import Span
-from clew.vault import fields, sessions
+from clew.vault import fields, scaffold, sessions
 from clew.vault.sessions import GIT_STATE, GitRow
-
-HEAD = edit.table_head(("Repo", "Branch / worktree", "PR", "State"))
 
 
 def with_row(text: str, new: GitRow, before: tuple[str, ...]) -> str:
@@ -18,7 +16,7 @@ def with_row(text: str, new: GitRow, before: tuple[str, ...]) -> str:
         table = document.rows(Span(section.body_start, section.end))
         if ends := [row.end for row in table if len(row.cells) == len(new)]:
             return edit.splice_lines(text, ends[-1], ends[-1], edit.row(new))
-        return edit.append_block(text, GIT_STATE, f"{HEAD}\n{edit.row(new)}")
+        return edit.append_block(text, GIT_STATE, f"{scaffold.GIT_HEAD}\n{edit.row(new)}")
 
     old = [GitRow(*slot.cells) for slot in slots]
     written = {row: text[slot.start : slot.end].rstrip("\r\n") for row, slot in zip(old, slots, strict=True)}

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from clew.vault import fields, notes
-from clew.vault.catalog import is_conflict_copy
+from clew.vault.fields import is_conflict_copy
 from clew.vault.registry import Vault
 from clew.vault.resolve import Resolver, is_archived, key
 

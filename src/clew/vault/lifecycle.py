@@ -9,10 +9,21 @@ from clew import files, git
 from clew.errors import ClewError, UsageError
 from clew.markdown import edit
 from clew.markdown.document import Document
-from clew.vault import catalog, changes, fields, git_state, meta, projects, queue, roster, sessions, writing
-from clew.vault.catalog import Project, Session
+from clew.vault import (
+    catalog,
+    changes,
+    fields,
+    meta,
+    projects,
+    queue,
+    roster,
+    scaffold,
+    sessions,
+    writing,
+)
+from clew.vault.catalog import Project, Session, Task
 from clew.vault.changes import Changes
-from clew.vault.registry import ARCHIVE, TASKS, Vault
+from clew.vault.registry import TASKS, Vault
 
 # Other files depend on these, so a save cannot set them as it sets the rest.
 GUARDED_FIELDS = ("thread", "status", "project")
@@ -22,19 +33,6 @@ _OVERTAKEN_OUTCOMES = {
     "parked": ("in_progress",),
     "done": ("in_progress", "partial"),
 }
-_SPINE = f"""
-## Bookmark
-Last: · Next: · Open:
-
-## Pinned
-
-## Work log
-
-## Decisions
-
-## Git state
-{git_state.HEAD}
-"""
 
 
 def create(
@@ -81,7 +79,7 @@ def write_new(
     }
     header = "**Goal:**" + "".join(f"   **{label}:** {value}" for label, value in labels.items() if value)
     header += f"\n**Repos:** {', '.join(links)}" if links else ""
-    front: dict[str, str | list[str] | None] = {
+    front: fields.Values = {
         "thread": thread,
         "project": project.name if project else "",
         "vault": vault.id,
@@ -90,7 +88,9 @@ def write_new(
         "repos": [fields.plain_name(repo) for repo in repos] or None,
         "updated": fields.now(),
     }
-    text = changes.with_fields(f"# {fields.GLYPHS['active']} {thread}\n{header}\n{_SPINE}", front)
+    text = changes.with_fields(
+        f"# {fields.GLYPHS['active']} {thread}\n{header}\n{scaffold.SESSION_SPINE}", front
+    )
     writing.create(
         vault, vault.path(vault.sessions, thread, catalog.SESSION_FILE), changes.apply(text, first)
     )
@@ -153,6 +153,10 @@ def reassign(vault: Vault, thread: str, name: str) -> None:
         writing.change(vault, session.path, alter)
 
 
+def unarchive_task(vault: Vault, task: Task) -> None:
+    writing.move(vault, task.path, vault.path(TASKS, f"{task.slug}.md"))
+
+
 def _without_overtaken_outcome(text: str, status: str) -> str:
     is_overtaken = Document(text).front.get("outcome") in _OVERTAKEN_OUTCOMES[status]
     return edit.set_fields(text, {"outcome": None}) if is_overtaken else text
@@ -181,9 +185,7 @@ def _update_task(vault: Vault, session: Session) -> None:
         return
     status = "done" if session.status == "done" else "active"
     if task.status != status:
-        values = {"status": status, "session": session.thread, "updated": fields.now()}
+        values: fields.Values = {"status": status, "session": session.thread, "updated": fields.now()}
         writing.set_fields(vault, task.path, values)
     if task.archived and status != "done":
-        writing.move(
-            vault, vault.path(TASKS, ARCHIVE, f"{task.slug}.md"), vault.path(TASKS, f"{task.slug}.md")
-        )
+        unarchive_task(vault, task)

@@ -1,12 +1,10 @@
-"""Where a vault departs from its format. Archives are never checked."""
+"""Where notes depart from their format. Archives are never checked."""
 
-import os
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from clew import files, index
-from clew.vault import agent_index, artifacts, catalog, fields, graph, milestones, notes, queue, roster
+from clew.vault import artifacts, catalog, fields, milestones, notes, queue, roster
 from clew.vault.registry import ARTIFACTS, MILESTONES, PROJECTS, TASKS, Vault
 from clew.vault.resolve import Resolver, is_archived
 
@@ -15,9 +13,6 @@ REQUIRED = {
     "project": ("type", "status"),
     "task": ("status", "updated"),
 }
-ENDED = ("reverted", "superseded", "deprecated", "done", "archived", "canceled", "cancelled")
-SAYS_CURRENT = r"(?i)\b(verdict|shipped|active|enabled|locked|adopted|current)"
-SAYS_ENDED = r"(?i)revers|revert|supersed|deprecat|closed|done|archiv|cancel|stale|not current"
 
 
 class Finding(NamedTuple):
@@ -39,7 +34,6 @@ class Shape(NamedTuple):
 
 
 def check(resolver: Resolver) -> list[Finding]:
-    """Everything but the Agent Index and the notes that nothing leads to."""
     paths = [path for path in notes.among(resolver.files) if not is_archived(path)]
     return _check(resolver.vault, paths, resolver.notes, whole=True)
 
@@ -56,46 +50,6 @@ def verify(vault: Vault, path: str) -> list[Finding]:
         for target in targets
         if not resolver.find(target, name)
     ]
-
-
-def index_drift(resolver: Resolver) -> list[Finding]:
-    """Rows of the Agent Index whose note is gone, or has ended without the summary saying so."""
-    vault = resolver.vault
-    listed = [(row, resolver.find(row.target, vault.home)) for row in agent_index.rows(vault)]
-    read = notes.read(vault, notes.among([path for _, path in listed if path]))
-    found = []
-    for row, path in listed:
-        status = read[path].status if path in read else ""
-        if not path or not os.path.getsize(vault.path(path)):
-            detail = f"{vault.home} lists it, but it is {'empty' if path else 'missing'}"
-            found.append(Finding("BROKEN", row.target, detail, vault.path(vault.home)))
-        elif (
-            status in ENDED
-            and re.search(SAYS_CURRENT, row.summary)
-            and not re.search(SAYS_ENDED, row.summary)
-        ):
-            detail = f"its status is {status}, but {vault.home} says: {row.summary}"
-            found.append(Finding("STALE", row.target, detail, vault.path(vault.home)))
-    return found
-
-
-def unreachable(resolver: Resolver) -> list[Finding]:
-    """Ordinary notes that nothing links to, and those that neither the Agent Index nor a MOC lists."""
-    vault = resolver.vault
-    edges = [(source, path) for source, _, path in graph.edges(resolver) if path != source]
-    linked = {path for _, path in edges}
-    listed = {path for source, path in edges if source.startswith(vault.mocs + "/")}
-    listed |= {resolver.find(row.target, vault.home) for row in agent_index.rows(vault)}
-    tiers = (vault.sessions + "/", *(f"{name}/" for name in (PROJECTS, TASKS, ARTIFACTS, MILESTONES)))
-    found = []
-    for path in resolver.notes:
-        if graph.is_hub(vault, path) or path.startswith(tiers) or is_archived(path):
-            continue
-        if path not in linked:
-            found.append(Finding("ORPHAN", path, "no note links to it", vault.path(path)))
-        if path not in listed:
-            found.append(Finding("UNINDEXED", path, "in neither the Agent Index nor a MOC", vault.path(path)))
-    return found
 
 
 def kind_of(vault: Vault, path: str) -> tuple[str, str]:
@@ -126,7 +80,7 @@ def _check(vault: Vault, paths: list[str], read: dict[str, notes.Note], whole: b
     goals = {fields.name_key(each.name) for each in milestones.listed(vault)} if shapes else set()
 
     def faults(path: str) -> Iterator[tuple[str, str]]:
-        if catalog.is_conflict_copy(path):
+        if fields.is_conflict_copy(path):
             yield "SYNC-CONFLICT", "a sync tool kept this copy; merge what it has into the note and delete it"
         elif path not in read:
             yield "UNREADABLE", f"it may not be read, or is over {files.MAX_TEXT_BYTES >> 20} MiB"

@@ -101,10 +101,5 @@ def _facts(file: index.File) -> tuple[Any, ...]:
         fields.plain_name(front.get("project")),
         front.get_list("repos"),
         fields.parse_date(front.get("target_date")) or 0,
-        [member_name(link.target) for link in document.links(work)] if work else [],
+        [fields.name_in(link.target) for link in document.links(work)] if work else [],
     )
-
-
-def member_name(target: str) -> str:
-    """The slug or thread in a link such as `Tasks/refund` or `Sessions/login/_index`."""
-    return target.removesuffix(".md").removesuffix("/_index").rpartition("/")[2]

@@ -92,6 +92,10 @@ def link_targets(note: "Document") -> list[str]:
     return [t for t in targets if t and t[0] != "-" and t[-1] != "/" and set(t).isdisjoint('"$`')]
 
 
+def stem(path: str) -> str:
+    return os.path.basename(path).removesuffix(".md")
+
+
 def shown(path: str) -> str:
     """An absolute path as listings print it."""
     return path.rpartition("/Obsidian/")[2]

@@ -1,7 +1,6 @@
 """Adding and changing artifacts."""
 
 import os
-from collections.abc import Mapping
 from itertools import count
 from typing import NamedTuple
 
@@ -9,10 +8,10 @@ from clew.errors import DecisionNeeded, UsageError
 from clew.markdown import edit
 from clew.vault import artifacts, changes, fields, writing
 from clew.vault.artifacts import Artifact
+from clew.vault.fields import Values
 from clew.vault.registry import Vault
 from clew.vault.resolve import Resolver
 
-Values = Mapping[str, str | list[str] | None]
 # Prose goes under a heading, where people and searches read it. The rest is frontmatter.
 PROSE = {
     "decision": ("rationale", "alternatives"),

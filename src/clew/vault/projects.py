@@ -7,7 +7,7 @@ from clew import git
 from clew.errors import ClewError, DecisionNeeded
 from clew.markdown import edit
 from clew.markdown.document import Document
-from clew.vault import catalog, changes, fields, topics, writing
+from clew.vault import catalog, changes, fields, notes, scaffold, scope, topics, writing
 from clew.vault.catalog import Project
 from clew.vault.registry import PROJECTS, Vault
 from clew.vault.resolve import Resolver, key
@@ -27,7 +27,7 @@ def listing(vault: Vault, repo: git.Repo) -> Project | None:
     fitting = [
         project
         for project in catalog.projects(vault)
-        if project.status != "done" and any(catalog.names_repo(written, repo) for written in project.repos)
+        if project.status != "done" and any(scope.names_repo(written, repo) for written in project.repos)
     ]
     fitting = [project for project in fitting if project.status == "active"] or fitting
     if len(fitting) > 1:
@@ -55,7 +55,7 @@ def add(
 ) -> Project:
     name = fields.check_title(name, "project")
     title = f"{fields.GLYPHS['active']} {name}"
-    front: dict[str, str | list[str] | None] = {
+    front: fields.Values = {
         "type": "project",
         "status": "active",
         "vault": vault.id,
@@ -66,7 +66,7 @@ def add(
         "updated": fields.today(),
     }
     goal = f"**Goal:** {writing.clean_line(about)}\n" if about else ""
-    body = f"# {title}\n{goal}\n## Sessions\n\n## Pinned\n\n## Decisions\n"
+    body = f"# {title}\n{goal}{scaffold.PROJECT_SPINE}"
     with writing.locked(vault):
         if existing := catalog.find_project(vault, name):
             raise ClewError(f"project {existing.name} already exists: {existing.path}")
@@ -106,7 +106,7 @@ def rename_to_glyph(vault: Vault, project: Project, status: str) -> str:
     writing.change(vault, project.path, alter)
     if target != project.path:
         if fields.glyph_of(project.stem):
-            _follow_rename(vault, project.stem, os.path.basename(target).removesuffix(".md"))
+            _follow_rename(vault, project.stem, notes.stem(target))
         writing.move(vault, project.path, target)
     return target
 
@@ -125,5 +125,5 @@ def _follow_rename(vault: Vault, old: str, new: str) -> None:
         return text
 
     for path, note in Resolver(vault).notes.items():
-        if any(map(is_old, note.links)) and not catalog.is_conflict_copy(path):
+        if any(map(is_old, note.links)) and not fields.is_conflict_copy(path):
             writing.change(vault, vault.path(path), alter)

@@ -28,7 +28,7 @@ def load(vault: Vault, tasks: list[Task] | None = None) -> Queue:
     tasks = catalog.tasks(vault) if tasks is None else tasks
     waiting = [task for task in tasks if task.status in WAITING]
     waiting.sort(key=order)
-    done = _finished_names(vault, tasks, {name for task in waiting for name in task.blocked_by})
+    done = finished_names(vault, tasks, {name for task in waiting for name in task.blocked_by})
     queue = Queue([], [], [])
     for task in waiting:
         if names := [name for name in task.blocked_by if name not in done]:
@@ -42,7 +42,7 @@ def load(vault: Vault, tasks: list[Task] | None = None) -> Queue:
 
 def blockers(vault: Vault, task: Task) -> list[str]:
     """Those of its blockers that are not finished."""
-    done = _finished_names(vault, catalog.tasks(vault), set(task.blocked_by)) if task.blocked_by else set()
+    done = finished_names(vault, catalog.tasks(vault), set(task.blocked_by)) if task.blocked_by else set()
     return [name for name in task.blocked_by if name not in done]
 
 
@@ -54,6 +54,21 @@ def finished(vault: Vault, tasks: list[Task]) -> list[Task]:
     return [
         task for task in tasks if task.status == "done" or (task.status == "active" and task.session in done)
     ]
+
+
+def finished_names(vault: Vault, tasks: list[Task], names: set[str]) -> set[str]:
+    """A name that no task has is not among them: that may be a slip, which `doctor` reports."""
+    if not names:
+        return set()
+    live = {fields.name_key(task.slug): task for task in tasks}
+    keys = {name: fields.name_key(name) for name in names}
+    done = {
+        fields.name_key(task.slug)
+        for task in finished(vault, [live[key] for key in keys.values() if key in live])
+    }
+    if not live.keys() >= set(keys.values()):
+        done |= catalog.archived_task_keys(vault) - live.keys()
+    return {name for name, key in keys.items() if key in done}
 
 
 def cycles(tasks: list[Task]) -> list[list[str]]:
@@ -85,18 +100,3 @@ def _is_deferred(task: Task) -> bool:
     return (
         fields.days_until(task.gate_date) > 0 if task.gate_date else bool(task.gate and not task.blocked_by)
     )
-
-
-def _finished_names(vault: Vault, tasks: list[Task], names: set[str]) -> set[str]:
-    """A name that no task has is not among them: that may be a slip, which `doctor` reports."""
-    if not names:
-        return set()
-    live = {fields.name_key(task.slug): task for task in tasks}
-    keys = {name: fields.name_key(name) for name in names}
-    done = {
-        fields.name_key(task.slug)
-        for task in finished(vault, [live[key] for key in keys.values() if key in live])
-    }
-    if not live.keys() >= set(keys.values()):
-        done |= catalog.archived_task_keys(vault) - live.keys()
-    return {name for name, key in keys.items() if key in done}

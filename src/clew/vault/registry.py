@@ -11,6 +11,7 @@ T = TypeVar("T")
 
 PROJECTS, TASKS, TEMPLATES, ARCHIVE = "Projects", "Tasks", "Templates", "_archive"
 ARTIFACTS, MILESTONES = "Artifacts", "Milestones"
+MOC_PREFIX = "MOC - "
 # The variables that override a number under [defaults], strongest first.
 OVERRIDES = {
     "cold_days": ("VAULTMEM_COLD_DAYS", "OBSIDIAN_SESSION_COLD_DAYS"),

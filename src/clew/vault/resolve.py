@@ -7,7 +7,8 @@ from itertools import takewhile
 from unicodedata import normalize
 
 from clew.vault import fields, notes
-from clew.vault.catalog import SESSION_FILE, is_conflict_copy
+from clew.vault.catalog import SESSION_FILE
+from clew.vault.fields import is_conflict_copy
 from clew.vault.registry import ARCHIVE, PROJECTS, TASKS, TEMPLATES, Vault
 
 # Of the files that share a name, the lowest rank has it. A promoted task yields to its session.

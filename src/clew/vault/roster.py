@@ -29,8 +29,7 @@ def rows(document: Document) -> list[Row]:
             continue
         line_end = document.line_end(link.start)
         if status := _STATUS.search(document.text, link.end, line_end):
-            thread = link.target.removesuffix(".md").removesuffix("/_index").rpartition("/")[2]
-            found.append(Row(thread, status[1].lower(), *status.span(1)))
+            found.append(Row(fields.name_in(link.target), status[1].lower(), *status.span(1)))
     return found
 
 

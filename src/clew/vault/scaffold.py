@@ -19,6 +19,22 @@ with a link in the first cell and a summary in the second. `clew index` prints t
 <!-- AGENT-INDEX:START -->
 <!-- AGENT-INDEX:END -->
 """
+GIT_HEAD = "| Repo | Branch / worktree | PR | State |\n|---|---|---|---|"
+SESSION_SPINE = f"""
+
+## Bookmark
+Last: · Next: · Open:
+
+## Pinned
+
+## Work log
+
+## Decisions
+
+## Git state
+{GIT_HEAD}
+"""
+PROJECT_SPINE = "\n## Sessions\n\n## Pinned\n\n## Decisions\n"
 # Obsidian's Templates plugin fills in what stands between double braces.
 TEMPLATE_TEXTS = {
     "Project.md": """\
@@ -30,13 +46,8 @@ aliases: ["{{title}}"]
 updated: "{{date}}"
 ---
 # 🟢 {{title}}
-
-## Sessions
-
-## Pinned
-
-## Decisions
-""",
+"""
+    + PROJECT_SPINE,
     "Task.md": """\
 ---
 type: task
@@ -61,20 +72,8 @@ updated: "{{date}} {{time}}"
 ---
 # 🟢 THREAD
 **Goal:**
-
-## Bookmark
-Last: · Next: · Open:
-
-## Pinned
-
-## Work log
-
-## Decisions
-
-## Git state
-| Repo | Branch / worktree | PR | State |
-|---|---|---|---|
-""",
+"""
+    + SESSION_SPINE,
 }
 STARTER_REGISTRY = """\
 [defaults]

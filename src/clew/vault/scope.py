@@ -37,9 +37,19 @@ class Scope:
         return self._verdicts[place]
 
     def _lists_repo(self, repos: list[str]) -> bool:
-        return any(self.repo and catalog.names_repo(name, self.repo) for name in repos)
+        return any(self.repo and names_repo(name, self.repo) for name in repos)
 
     @cached_property
     def _project_keys(self) -> set[str]:
         projects = (*catalog.projects(self.vault), *catalog.projects(self.vault, archived=True))
         return {key for project in projects if self._lists_repo(project.repos) for key in project.keys}
+
+
+def names_repo(written: str, repo: git.Repo) -> bool:
+    """By its name, `owner/name`, a URL or a path."""
+    if written.startswith(("~", "/")):
+        return git.locate(os.path.expanduser(written)).id == repo.id
+    name = git.normalise_remote(written) or fields.name_key(written).removesuffix(".git")
+    return name in (repo.name.casefold(), os.path.basename(repo.root).casefold()) or (
+        bool(repo.remote) and f"/{repo.remote}".endswith(f"/{name}")
+    )

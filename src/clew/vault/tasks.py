@@ -55,7 +55,7 @@ def add(vault: Vault, draft: Draft) -> Task:
         # A task and its session share one name, so neither kind may have it yet.
         if taken := catalog.find_task(vault, slug) or catalog.find_session(vault, slug):
             raise ClewError(f"{taken.path} already exists; choose another name with --slug")
-        front: dict[str, str | list[str] | None] = {
+        front: fields.Values = {
             "type": "task",
             "status": fields.check_status(draft.status, queue.WAITING),
             "project": draft.project.name if draft.project else "",

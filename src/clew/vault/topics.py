@@ -1,17 +1,15 @@
 """Maps of content, and the stand-alone notes that they list."""
 
-import os
-
 from clew import files
 from clew.errors import ClewError
 from clew.markdown import edit
 from clew.markdown.document import Document, link_target
 from clew.text import one_line
 from clew.vault import fields, writing
-from clew.vault.registry import TASKS, Vault
+from clew.vault.notes import stem
+from clew.vault.registry import MOC_PREFIX, TASKS, Vault
 from clew.vault.resolve import Resolver
 
-MOC_PREFIX = "MOC - "
 NOTES = "Notes"
 
 
@@ -43,13 +41,9 @@ def moc_link(vault: Vault, topic: str) -> str:
     return f"[[{stem(find_moc(vault, topic))}]]"
 
 
-def stem(path: str) -> str:
-    return os.path.basename(path).removesuffix(".md")
-
-
 def list_in_moc(vault: Vault, moc_path: str, link: str, title: str = NOTES) -> None:
     def alter(text: str) -> str:
-        listed = {fields.name_key(each.target.rpartition("/")[2]) for each in Document(text).links()}
+        listed = {fields.name_key(fields.name_in(each.target)) for each in Document(text).links()}
         return text if fields.name_key(link) in listed else edit.append(text, title, f"- {link}")
 
     writing.change(vault, moc_path, alter)
@@ -75,12 +69,7 @@ def add_to(vault: Vault, name: str, moc: str, entry: str) -> tuple[str, str]:
     def alter(text: str) -> str:
         if one_line(entry) in one_line(text):
             return text
-        text = edit.append(text, NOTES, edit.item(entry))
-        return (
-            edit.set_fields(text, {"updated": fields.today()})
-            if Document(text).front.get("updated")
-            else text
-        )
+        return writing.touched(edit.append(text, NOTES, edit.item(entry)))
 
     writing.change(vault, path, alter)
     if moc_path and moc_path != path:

@@ -1,7 +1,7 @@
 """What every change to a vault shares: one lock, a write that stays inside it, glyphs and aliases."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from clew import files
@@ -46,7 +46,7 @@ def problem_in(path: str) -> str:
     return problem and f"{path}: {problem}"
 
 
-def set_fields(vault: Vault, path: str, values: Mapping[str, str | list[str] | None]) -> None:
+def set_fields(vault: Vault, path: str, values: fields.Values) -> None:
     change(vault, path, lambda text: edit.set_fields(text, values))
 
 
@@ -87,11 +87,8 @@ def unlinked(text: str) -> str:
 def link_if_resolves(vault: Vault, names: list[str]) -> list[str]:
     """Each name as a link where a note about it exists, and else as plain text."""
     resolver = Resolver(vault)
-    work = (
-        f"{vault.sessions}/",
-        f"{TASKS}/",
-        f"{PROJECTS}/",
-    )  # which may share a repository's name by chance
+    # These may share a repository's name by chance.
+    work = (f"{vault.sessions}/", f"{TASKS}/", f"{PROJECTS}/")
 
     def spelled(name: str) -> str:
         found = resolver.find(link_target(name)) if frozenset("[]").isdisjoint(name) else None
@@ -108,6 +105,11 @@ def with_glyph(text: str, status: str, name: str) -> str:
     if h1 and fields.glyph_of(h1.title) == fields.GLYPHS[status]:
         return text
     return edit.set_title(text, f"{fields.GLYPHS[status]} {(h1 and fields.without_glyph(h1.title)) or name}")
+
+
+def touched(text: str) -> str:
+    """An ordinary note is dated only if its author dates it."""
+    return edit.set_fields(text, {"updated": fields.today()}) if Document(text).front.get("updated") else text
 
 
 def with_alias(text: str, name: str) -> str:
