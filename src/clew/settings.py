@@ -74,6 +74,8 @@ def parse_toml(text: str) -> dict[str, Any]:
         raise ValueError(f"it is longer than the limit of {MAX_TOML_CHARACTERS:,} characters")
     if text.count(".") >= DEEPEST and re.search(_DEEP_KEY, text):
         raise ValueError(TOO_DEEP)
+    if "\\u0000" in text or "\\U00000000" in text:
+        raise ValueError("it spells a NUL character, which no path or name can hold")
     return parse_shallow(tomllib.loads, text.removeprefix("\ufeff"))
 
 

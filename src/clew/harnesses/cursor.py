@@ -55,7 +55,7 @@ def companions(transcript: str) -> list[str]:
 
 
 def recognises(head: bytes) -> bool:
-    return jsonl.opens_with(head, rb'^"role":"(?:user|assistant)","message":$')
+    return jsonl.opens_with(head, rb'^(?:"role":"(?:user|assistant)",?|"message":,?){2}$')
 
 
 def read(transcript: str, cursor: Json) -> Iterator[Batch]:

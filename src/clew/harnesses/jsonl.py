@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Iterator
 from io import BufferedReader
 
+from clew.errors import ClewError
 from clew.harnesses.events import Batch
 from clew.harnesses.protocol import Json
 from clew.harnesses.reading import MISSHAPEN, Parser, Reading
@@ -16,6 +17,7 @@ BATCH_BYTES = 2 << 20
 # Enough to learn whose a transcript is, so that one which is not wanted costs little.
 FIRST_BATCH_BYTES = 32 << 10
 FINGERPRINT_BYTES = 256
+_TOKEN = rb'"(?:[^"\\]++|\\.)*+"?|\S'
 
 
 def read(path: str, cursor: Json, parse: Parser) -> Iterator[Batch]:
@@ -36,9 +38,12 @@ def read(path: str, cursor: Json, parse: Parser) -> Iterator[Batch]:
                 try:
                     parse(json.loads(line.decode("utf-8", "replace").lstrip("\ufeff")), reading)
                 except MISSHAPEN:
-                    if not line.endswith(b"\n"):
+                    if line.endswith(b"\n"):
+                        misread += 1
+                    elif b"}\r{" in line:
+                        raise ClewError(f"the lines of {path} end in CR alone; save it with LF") from None
+                    else:
                         break  # still being written
-                    misread += 1
             offset = file.tell()
             if offset - begun >= batch_bytes:
                 yield reading.batch(_cursor(file, offset), offset - begun, misread)
@@ -48,9 +53,17 @@ def read(path: str, cursor: Json, parse: Parser) -> Iterator[Batch]:
 
 
 def opens_with(head: bytes, field: bytes) -> bool:
-    """Whether the first object has a field that matches the pattern, ahead of any object inside it."""
+    """Whether the pattern matches the first object's own fields, with spaces and what is nested left out."""
     opening = head.removeprefix(b"\xef\xbb\xbf").lstrip()
-    return opening.startswith(b"{") and bool(re.search(field, b"".join(opening.split(b"{", 2)[1].split())))
+    own, depth = [], 0
+    for token in re.finditer(_TOKEN, opening) if opening.startswith(b"{") else ():
+        if token[0] in b"{[]}":
+            depth += 1 if token[0] in b"{[" else -1
+        elif depth == 1:
+            own.append(token[0])
+        if not depth:
+            break
+    return bool(re.search(field, b"".join(own)))
 
 
 def files_in(folder: str, suffix: str = ".jsonl", since: float = 0) -> list[str]:

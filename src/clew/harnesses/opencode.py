@@ -63,7 +63,7 @@ def companions(transcript: str) -> list[str]:
 def recognises(head: bytes) -> bool:
     from clew.harnesses import foreign_database
 
-    is_export = jsonl.opens_with(head, rb'^"info":$') and b'"ses_' in head
+    is_export = jsonl.opens_with(head, rb'^(?:"messages":,)?"info":(?:,|$)') and b'"ses_' in head
     return is_export or head.startswith(foreign_database.MAGIC)
 
 

@@ -77,7 +77,7 @@ def text_of(content: Any) -> str:
     """The text of a message's content, be it a string or a list of parts."""
     if isinstance(content, str):
         return content
-    return "\n".join(part["text"] for part in content or () if isinstance(part, dict) and "text" in part)
+    return "\n".join(part["text"] for part in content or () if isinstance(part, dict) and part.get("text"))
 
 
 def _checked(value: Any, expected: type) -> Any:

@@ -170,9 +170,11 @@ class Document:
         blocks = _Blocks([], [], [], [])
         if self._is_overgrown:
             return blocks
-        # With one ASCII byte for each character, the parser's byte ranges are indexes into the text.
         shift = self.body_start
-        ascii_body = self.text[shift:].encode("ascii", "replace").translate(_NO_BRACKETS).decode()
+        # A no-break space after a heading's or an item's mark was meant as a space.
+        body = re.sub(r"\xa0(?<=[#*+.-].)", " ", self.text[shift:])
+        # With one ASCII byte for each character, the parser's byte ranges are indexes into the text.
+        ascii_body = body.encode("ascii", "replace").translate(_NO_BRACKETS).decode()
         events: Any = pyromark.events_with_range(ascii_body, options=pyromark.Options(_TABLES))
         nested_until = 0
         for event, where in events:
