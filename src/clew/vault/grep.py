@@ -58,6 +58,8 @@ def curated(vault: Vault, terms: Sequence[Term], excluded: Sequence[Term] = ()) 
 
 def _rank(page: bytes, terms: Sequence[Term]) -> tuple[bool, int] | None:
     """Lower is better. None unless every term is there."""
+    if not all(term.may_match(page) for term in terms):
+        return None
     loose = False
     matched: set[int] = set()
     for term in terms:

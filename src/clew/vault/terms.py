@@ -15,8 +15,7 @@ PATTERN_SIGNS = frozenset("\\.^$*+?{[|(")
 _CLASS = r"\[\^?\]?(?:\\.|[^\]])*\]"
 # In a pattern: an escape or a named group, a class of characters, or any one character.
 _PATTERN_PART = rf"(\\[^\x80-\U0010ffff]|\(\?P)|({_CLASS})|."
-# What a match need not hold as it is written: escapes and classes, groups, and whatever may be left out.
-_UNCERTAIN_PARTS = (rf"\\.|{_CLASS}", r"\([^()]*\)", r"[^|]?(?:[*?]|\{[\d,]*\})+")
+_PLAIN = r"[a-zA-Z0-9_ /:=-]{3,}"  # anything shorter is on most lines
 # Long escapes, references, flags and comments, with which a pattern cannot be taken apart.
 _OPAQUE = r"\\[xuUN\d]|\(\?[^:=!<]"
 # Keeps `cafe` from matching a decomposed `café`: combining accents begin with these bytes.
@@ -36,15 +35,15 @@ class Term:
         )
         self._literal = re.compile(files.encode(spelled) + _REST_OF_LINE)
         self.patterns = _patterns(self.word)
-        # Looking for plain text first pays, except where the literal begins with some.
-        runs = re.split(r"[^\0-\x7f]", self.word)
-        own = b"" if runs[0] else max(runs, key=len).lower().encode()
-        self._landmarks = [pattern.landmark for pattern in self.patterns] or [own]
+        plain = max(re.split(r"[^\0-\x7f]", self.word), key=len).lower().encode()
+        self._landmarks = [pattern.landmark for pattern in self.patterns] or [plain]
+
+    def may_match(self, page: bytes) -> bool:
+        """Several times quicker than matching."""
+        return any(map(page.__contains__, self._landmarks))
 
     def find(self, page: bytes) -> tuple[set[int], bool]:
         """The lines that match, and whether any holds the term as it was typed."""
-        if not any(map(page.__contains__, self._landmarks)):
-            return set(), False
         lines = set(map(re.Match.end, self._literal.finditer(page)))
         typed = bool(lines)
         for regex, landmark in self.patterns:
@@ -52,7 +51,7 @@ class Term:
         return lines, typed
 
     def lines(self, page: bytes) -> set[int]:
-        return self.find(page)[0]
+        return self.find(page)[0] if self.may_match(page) else set()
 
 
 def split(query: str) -> list[Term]:
@@ -98,7 +97,10 @@ def _patterns(word: str) -> list[Pattern]:
     try:
         with warnings.catch_warnings(action="ignore"):
             patterns = [
-                Pattern(re.compile(re.sub(_PATTERN_PART, respell, branch), re.MULTILINE), landmark)
+                Pattern(
+                    re.compile(re.sub(_PATTERN_PART, respell, branch), re.MULTILINE),
+                    landmark.lower().encode(),
+                )
                 for branch, landmark in _branches(word)
             ]
     except (re.error, OverflowError, RecursionError):
@@ -106,20 +108,26 @@ def _patterns(word: str) -> list[Pattern]:
     return [] if any(pattern.regex.search("") for pattern in patterns) else patterns
 
 
-def _branches(word: str) -> Iterator[tuple[str, bytes]]:
-    """The outermost alternatives, each with its longest plain text, if that is long enough to be rare."""
+def _branches(word: str) -> Iterator[tuple[str, str]]:
+    """The outermost alternatives, each with its longest plain text, or else once for each word that it may hold."""
     if re.search(_OPAQUE, word):
-        yield word, b""
+        yield word, ""
         return
-    if re.fullmatch(r"\([^?()][^()]*(?<!\\)\)", word):
-        word = word[1:-1]
-    outline = word
-    for part in _UNCERTAIN_PARTS:
-        while re.search(part, outline):
-            outline = re.sub(part, lambda found: "\0" * len(found[0]), outline)
+    # Blanks what a match need not hold as it is written: escapes and classes, groups, and what may be left out.
+    flat = _blanked(rf"\\.|{_CLASS}", word)
+    outline = _blanked(r"[^|]?(?:[*?]|\{[\d,]*\})+", _blanked(r"\([^()]*\)", flat))
     for branch in re.finditer(r"(?:^|(?<=\|))[^|]*", outline):
-        plain = max(re.findall(r"[\w /:=-]{3,}", branch[0], re.ASCII), key=len, default="")
-        yield word[branch.start() : branch.end()], plain.lower().encode()
+        start, end = branch.span()
+        plain = max(re.findall(_PLAIN, branch[0]), key=len, default="")
+        choice = re.fullmatch(rf"[^(]*\((?:\?:)?({_PLAIN}(?:\|{_PLAIN})*)\)(?![*?{{]).*", flat[start:end])
+        for landmark in choice[1].split("|") if choice and not plain else [plain]:
+            yield word[start:end], landmark
+
+
+def _blanked(part: str, text: str) -> str:
+    while re.search(part, text):
+        text = re.sub(part, lambda found: "\0" * len(found[0]), text)
+    return text
 
 
 def _lines_near(landmark: bytes, regex: re.Pattern[str], page: bytes) -> Iterator[int]:
