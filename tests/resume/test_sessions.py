@@ -68,6 +68,19 @@ def test_git_state_has_a_row_for_each_repository_edited(home, started):
     assert rows == [("shop", "https://example.com/acme/shop/pull/7"), ("library", "")]
 
 
+def test_each_branch_keeps_the_pull_request_that_was_opened_from_it(home, repo, started):
+    def saved():
+        started.clew("save", "--next", "go on")
+        return [(row["worktree"], row["pr"][-1:]) for row in home.json("worktrees", "fix-cart")]
+
+    started.shell("gh pr create --fill", "https://example.com/acme/shop/pull/7\n")
+    saved()
+    home.git(repo, "checkout", "-qb", "more")
+    assert saved() == [("more", ""), ("main", "7")]
+    started.shell("gh pr create --draft", "https://example.com/acme/shop/pull/8\n")
+    assert saved() == [("more", "8"), ("main", "7")]
+
+
 def test_a_save_from_an_unrelated_checkout_adds_no_row(home, started):
     home.clew("save", "fix-cart", "--next", "use Decimal", cwd=home.repo("other"))
     assert [row["repo"] for row in home.json("worktrees", "fix-cart")] == ["shop"]

@@ -88,11 +88,7 @@ class Wording:
         with suppress(apsw.ReadOnlyError, apsw.BusyError, ClewError, OSError):
             harness, deadline = harnesses.load(agent.harness), time.monotonic() + READING_SECONDS
             ingest.catch_up(db, harness, conversation.transcript, unwanted.excluded_folders(), deadline)
-        query = (
-            "SELECT text FROM events WHERE conversation = ? AND kind = 'request' ORDER BY number DESC LIMIT 8"
-        )
-        requests: list[str] = [request for (request,) in db.execute(query, (conversation.number,))]
-        return next(filter(evidence.is_substantial, requests), requests[0] if requests else "")
+        return evidence.latest_request(db, conversation)
 
 
 def path(row: Claim | Edit) -> str:

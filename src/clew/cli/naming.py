@@ -1,4 +1,4 @@
-"""What the commands that read notes share: finding the note that was named, and saying what was left out."""
+"""What the commands that read notes share: finding the note that was named, and wording its facts."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -53,3 +53,12 @@ def age_and_project(note: "Session | Task") -> str:
 
 def left_out(total: int, limit: int) -> list[str]:
     return [f"  … {total - limit} more; -n {total} lists all"] if total > limit else []
+
+
+def aligned(facts: dict[str, str | list[str]], width: int) -> list[str]:
+    spelled = {
+        key: value if isinstance(value, str) else f"[{', '.join(value)}]"
+        for key, value in facts.items()
+        if value
+    }
+    return [f"  {key + ':':<{width}}{value}" for key, value in spelled.items()]

@@ -109,7 +109,15 @@ def gather(db: Connection, conversations: Sequence[Conversation], depth: Depth =
 
 def first_request(db: Connection, conversation: Conversation) -> str:
     """The first that says something, which is the nearest that unnamed work has to a goal."""
-    query = f"SELECT text FROM events WHERE {_IN_STINT} AND kind = 'request' ORDER BY number LIMIT 8"
+    return _telling_request(db, conversation, "ASC")
+
+
+def latest_request(db: Connection, conversation: Conversation) -> str:
+    return _telling_request(db, conversation, "DESC")
+
+
+def _telling_request(db: Connection, conversation: Conversation, order: str) -> str:
+    query = f"SELECT text FROM events WHERE {_IN_STINT} AND kind = 'request' ORDER BY number {order} LIMIT 8"
     texts: list[str] = [text for (text,) in db.execute(query, _stint(conversation))]
     return next(filter(is_substantial, texts), texts[0] if texts else "")
 

@@ -40,6 +40,11 @@ def finish(db: Connection, members: list[Conversation]) -> None:
             conversations.update(db, member, finished=time.time())
 
 
+def left_behind(db: Connection) -> set[tuple[str, str]]:
+    """The vault and thread of all work that has a stint. Both are empty for unnamed work."""
+    return set(db.execute("SELECT vault, thread FROM stints"))
+
+
 def review(db: Connection, conversation: Conversation) -> None:
     """Follow what new evidence shows, since the agent may never say so."""
     if conversation.finished and _has_gone_on(db, conversation):

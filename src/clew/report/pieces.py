@@ -69,11 +69,13 @@ def with_stints(
     """Adds what conversations did, for one of those sessions or for none, before they went on to other work."""
     if not here.has_journal:
         return told
+    from clew.journal.stints import left_behind
+
     known = {("", ""), *((scope.vault.id, each.thread) for each in sessions)}
     stints = [
         # Unnamed work is only ever left behind by `done`.
         each._replace(continues=0, finished=0 if thread else each.updated)
-        for vault, thread in known.intersection(here.journal.execute("SELECT vault, thread FROM stints"))
+        for vault, thread in known & left_behind(here.journal)
         for each in conversations.of_session(here.journal, vault, thread)
         if each.until and here.may_see(each)
     ]

@@ -54,8 +54,9 @@ def _is_worked_on_here(here: Here, work: Work, review: Review) -> bool:
 
 
 def _opened_pull_request(work: Work, repo: git.Repo) -> str:
-    """Unless the note names one already."""
-    is_named = work.note and any(row.pr and units.is_row_for(row, repo) for row in work.note.git)
+    """Unless the note names one for this branch already."""
+    rows = [row for row in work.note.git if units.is_row_for(row, repo)] if work.note else []
+    is_named = any(row.pr and units.branch_of(row) == repo.branch for row in rows)
     return work.evidence.pull_request if work.evidence and not is_named else ""
 
 

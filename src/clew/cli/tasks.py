@@ -1,10 +1,8 @@
-"""Reading the plan: `next`, `task`, `projects` and `project`."""
+"""`next`, `task` and `rm`."""
 
 from argparse import ArgumentParser, Namespace
-from collections import Counter
-from typing import Any
 
-from clew.cli.naming import age_and_project, holder
+from clew.cli.naming import age_and_project, aligned, holder
 from clew.cli.reply import Reply
 from clew.errors import ClewError
 from clew.here import Here
@@ -95,7 +93,7 @@ def _take_up(here: Here, vault: Vault, thread: str) -> str:
 def _task_in_full(vault: Vault, task: Task) -> Reply:
     note = notes.document(task.path)
     body = note.text[note.body_start :].replace("\r\n", "\n").strip()
-    facts = {
+    facts: dict[str, str | list[str]] = {
         "status": task.status,
         "project": task.project,
         "repos": task.repos,
@@ -107,7 +105,7 @@ def _task_in_full(vault: Vault, task: Task) -> Reply:
         "updated": fields.minute(task.updated),
         "file": task.path,
     }
-    lines = [f"▸ Task: {task.slug}", *_aligned(facts, 9), "", body]
+    lines = [f"▸ Task: {task.slug}", *aligned(facts, 9), "", body]
     return Reply("\n".join(lines), task._asdict() | {"body": body})
 
 
@@ -130,53 +128,12 @@ def _promotion_preview(vault: Vault, task: Task) -> Reply:
     return Reply("\n".join(lines))
 
 
-def run_projects(args: Namespace, here: Here) -> Reply:
-    lines, data = [], []
-    for vault in here.vaults:
-        tally = Counter((each.project, each.status) for each in catalog.sessions(vault))
-        by_project: dict[str, Counter[str]] = {}
-        for (name, status), number in tally.items():
-            by_project.setdefault(fields.name_key(name), Counter())[status] += number
-        for project in catalog.projects(vault):
-            if project.type == "project":
-                statuses = sum((by_project.get(key, Counter()) for key in project.keys), Counter[str]())
-                active, total = statuses["active"], statuses.total()
-                lines.append(f"{project.stem}  [{project.status}]  {active}/{total} sessions")
-                data.append(
-                    {
-                        "vault": vault.id,
-                        "name": project.name,
-                        **project._asdict(),
-                        "active": active,
-                        "sessions": total,
-                    }
-                )
-    nothing = "(no projects yet; `clew add project NAME` makes one)"
-    return Reply("\n".join(lines[: args.limit]) or nothing, data[: args.limit])
+def configure_rm(parser: ArgumentParser) -> None:
+    parser.add_argument("slug", metavar="TASK", help="the task's slug")
 
 
-def configure_project(parser: ArgumentParser) -> None:
-    parser.add_argument("name", nargs="+", help="its name or an alias")
+def run_rm(args: Namespace, here: Here) -> Reply:
+    from clew.vault.tasks import remove
 
-
-def run_project(args: Namespace, here: Here) -> Reply:
-    name = " ".join(args.name)
-    name = name if "[[" in name else fields.name_in(name)
-    vault = holder(here, catalog.find_project, name)
-    project = catalog.project(vault, name)
-    sessions = catalog.sessions_of(vault, project)
-    lines = [f"▸ Project: {project.name}"]
-    lines += _aligned({"repos": project.repos, "linear": project.linear, "moc": project.moc}, 8)
-    for status in fields.GLYPHS:
-        if threads := [f"    {each.thread}" for each in sessions if each.status == status]:
-            lines += [f"  [{status}]", *threads]
-    return Reply("\n".join(lines), {"name": project.name, **project._asdict(), "sessions": sessions})
-
-
-def _aligned(facts: dict[str, Any], width: int) -> list[str]:
-    spelled = {
-        key: value if isinstance(value, str) else f"[{', '.join(value)}]"
-        for key, value in facts.items()
-        if value
-    }
-    return [f"  {key + ':':<{width}}{value}" for key, value in spelled.items()]
+    path = remove(here.vault, args.slug)
+    return Reply(f"Removed task {args.slug}; its note is now {path}", {"path": path})
