@@ -11,7 +11,8 @@ MOST_SYMBOLS = 60
 _DEFINITION = (
     r"(?m)^[ \t]*(?:(?:export|default|async|pub(?:\(\w+\))?|public|private|protected|static|abstract|final) )*"
     r"(?:func(?: \([^)\n]*\))?|function\*?|def|class|fn|fun|type|interface|struct|enum|trait|"
-    r"const(?= \w+ = (?:async )?\((?:[^\n]*=>|[{\s]*$))) ([A-Za-z_]\w{3,})"
+    r"const(?= \w+ = (?:async )?\((?:[^()]|\([^()]*\)){0,999}+\)(?::[^=\n]+)? ?=>))"
+    r" ([A-Za-z_]\w{3,})"
     r"(?= ?[(<\[{:=]| (?:struct|interface|extends|implements)\b| \w+$|$)"
 )
 _TERMINAL_CODES = r"\x1b(?:\[[0-9;?]*[A-Za-z]|\][^\x07\x1b]*(?:\x07|\x1b\\))?"
@@ -43,6 +44,8 @@ def plain(output: str) -> str:
     if len(output) > 2 * OUTPUT_END:
         output = output[:OUTPUT_END].rpartition("\n")[0] + "\n" + output[-OUTPUT_END:].partition("\n")[2]
     output = re.sub(_TERMINAL_CODES, "", output) if "\x1b" in output else output
+    if "\r" in output:  # a progress bar, of which a terminal shows only the last state
+        output = "\n".join(line.rstrip().rpartition("\r")[2] for line in output.split("\n"))
     return output.replace("\b", "\n")  # a spinner's frames
 
 
@@ -76,4 +79,4 @@ def commits(script: str, output: str) -> list[str]:
 def pull_requests(script: str, output: str) -> list[str]:
     if "pr create" not in script and "mr create" not in script:
         return []
-    return re.findall(r"https://\S+/(?:pull|merge_requests)/\d+", output)[:1]
+    return re.findall(r"https://\S{1,300}/(?:pull|merge_requests)/\d+", output)[:1]
