@@ -26,13 +26,21 @@ def main(words: list[str]) -> NoReturn:
     signal.alarm(TIME_BOX_SECONDS)
     database.set_patience(LOCK_WAIT_SECONDS)
     try:
-        if output := _run(name, event, json.loads(sys.stdin.buffer.read(MAX_PAYLOAD_BYTES))):
+        if output := _run(name, event, _payload()):
             sys.stdout.write(json.dumps(output) + "\n")
             sys.stdout.flush()
     except BaseException as error:
         _give_up(name, _describe(error))
     # Everything is committed, and tearing the interpreter down would be a tenth of the hook's time.
     os._exit(0)
+
+
+def _payload() -> Json:
+    data = sys.stdin.buffer.read(MAX_PAYLOAD_BYTES + 1)
+    if len(data) > MAX_PAYLOAD_BYTES:
+        raise ClewError(f"the payload is larger than the limit of {MAX_PAYLOAD_BYTES >> 20} MiB")
+    payload: Json = json.loads(data)
+    return payload
 
 
 def _run(name: str, event: str, payload: Json) -> Json | None:

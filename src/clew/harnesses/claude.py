@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from clew import processes, settings
+from clew import folders, processes, settings
 from clew.harnesses import command_hooks, jsonl
 from clew.harnesses.events import Batch
 from clew.harnesses.protocol import Call, Entry, Json, Wiring
@@ -22,16 +22,16 @@ def home() -> str:
 
 
 def transcripts() -> Iterator[str]:
-    return jsonl.files_under(os.path.join(home(), "projects"))
+    return folders.files_under(os.path.join(home(), "projects"))
 
 
 def recent(cwd: str, since: float) -> Iterator[str]:
     slug = "".join(letter if letter.isascii() and letter.isalnum() else "-" for letter in cwd)
-    return iter(jsonl.files_in(os.path.join(home(), "projects", slug[:255]), since=since))
+    return iter(folders.files_in(os.path.join(home(), "projects", slug[:255]), since=since))
 
 
 def companions(transcript: str) -> list[str]:
-    return list(jsonl.files_under(os.path.join(transcript.removesuffix(".jsonl"), "subagents")))
+    return list(folders.files_under(os.path.join(transcript.removesuffix(".jsonl"), "subagents")))
 
 
 def recognises(head: bytes) -> bool:

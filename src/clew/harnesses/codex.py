@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-from clew import settings
+from clew import folders, settings
 from clew.errors import ClewError
 from clew.harnesses import command_hooks, foreign_database, jsonl, patches
 from clew.harnesses.events import Batch
@@ -28,13 +28,13 @@ def home() -> str:
 
 def transcripts() -> Iterator[str]:
     for folder in ("archived_sessions", "sessions"):
-        yield from jsonl.files_under(os.path.join(home(), folder))
+        yield from folders.files_under(os.path.join(home(), folder))
 
 
 def recent(cwd: str, since: float) -> Iterator[str]:
     sessions = os.path.join(home(), "sessions")
     for day in range(int(since), int(time.time()) + DAY, DAY):
-        yield from jsonl.files_in(os.path.join(sessions, time.strftime("%Y/%m/%d", time.localtime(day))))
+        yield from folders.files_in(os.path.join(sessions, time.strftime("%Y/%m/%d", time.localtime(day))))
 
 
 def companions(transcript: str) -> list[str]:
@@ -95,7 +95,7 @@ def _terminal_of(id: str) -> str:
 
 
 def _loaded() -> list[str]:
-    locks = jsonl.files_in(os.path.join(home(), "thread-writer-locks"), ".lock")
+    locks = folders.files_in(os.path.join(home(), "thread-writer-locks"), ".lock")
     ids = (os.path.basename(path).removesuffix(".lock") for path in locks)
     return [id for id in ids if not id.startswith(".")]
 

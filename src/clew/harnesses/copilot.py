@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-from clew import settings
+from clew import folders, settings
 from clew.harnesses import command_hooks, jsonl
 from clew.harnesses.events import Batch
 from clew.harnesses.protocol import OPAQUE_DAEMON, Call, Entry, Json, OwnFile, Wiring
@@ -29,7 +29,7 @@ def transcripts() -> Iterator[str]:
 
 
 def recent(cwd: str, since: float) -> Iterator[str]:
-    for folder in jsonl.folders_in(os.path.join(home(), "session-state")):
+    for folder in folders.folders_in(os.path.join(home(), "session-state")):
         with suppress(FileNotFoundError):
             if os.path.getmtime(path := f"{folder}/{TRANSCRIPT}") >= since:
                 yield path

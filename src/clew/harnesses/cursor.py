@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from clew import folders
 from clew.harnesses import command_hooks, jsonl
 from clew.harnesses.events import Batch
 from clew.harnesses.protocol import OPAQUE_DAEMON, Call, Entry, Json, Moment, Wiring
@@ -34,14 +35,14 @@ def home() -> str:
 
 
 def transcripts() -> Iterator[str]:
-    for project in jsonl.folders_in(os.path.join(home(), "projects")):
-        yield from jsonl.files_under(os.path.join(project, "agent-transcripts"))
+    for project in folders.folders_in(os.path.join(home(), "projects")):
+        yield from folders.files_under(os.path.join(project, "agent-transcripts"))
 
 
 def recent(cwd: str, since: float) -> Iterator[str]:
     folder = os.path.join(home(), "projects", slug(cwd)[:255], "agent-transcripts")
-    for conversation in jsonl.folders_in(folder):
-        yield from jsonl.files_in(conversation, since=since)
+    for conversation in folders.folders_in(folder):
+        yield from folders.files_in(conversation, since=since)
 
 
 def slug(path: str) -> str:
@@ -51,7 +52,7 @@ def slug(path: str) -> str:
 
 
 def companions(transcript: str) -> list[str]:
-    return jsonl.files_in(os.path.join(os.path.dirname(transcript), "subagents"))
+    return folders.files_in(os.path.join(os.path.dirname(transcript), "subagents"))
 
 
 def recognises(head: bytes) -> bool:

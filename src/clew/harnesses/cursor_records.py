@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 
+from clew import folders
 from clew.harnesses import jsonl, tools
 from clew.harnesses.cursor import slug
 from clew.harnesses.events import FAILED, NOT_RUN, Batch, Event
@@ -71,7 +72,7 @@ def read(path: str, cursor: Json) -> Iterator[Batch]:
 def _unslug(folder: str, rest: str) -> str:
     """The folder under this one that the rest of a slug stands for, if it still exists."""
     with suppress(OSError):
-        for child in jsonl.folders_in(folder):
+        for child in folders.folders_in(folder):
             name = slug(os.path.basename(child))
             if name == rest:
                 return child

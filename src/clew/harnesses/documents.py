@@ -1,12 +1,11 @@
 """Reading a transcript that is one JSON document, which cannot be streamed."""
 
-import json
 import os
 from collections.abc import Iterator
 
 from clew.errors import ClewError
 from clew.harnesses.events import Batch
-from clew.harnesses.reading import MISSHAPEN, Parser, Reading
+from clew.harnesses.reading import MISSHAPEN, Parser, Reading, decode
 
 MAX_BYTES = 64 << 20
 
@@ -18,8 +17,8 @@ def read(path: str, parse_header: Parser, parse_message: Parser) -> Iterator[Bat
         raise ClewError(f"{path} is larger than the limit of {MAX_BYTES >> 20} MiB for one JSON document")
     reading = Reading(path, {})
     try:
-        with open(path, encoding="utf-8-sig", errors="replace") as file:
-            document = json.load(file)
+        with open(path, "rb") as file:
+            document = decode(file.read())
         parse_header(document, reading)
         messages = list(document["messages"])
     except RecursionError:

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from clew import files, settings
+from clew import files, folders, settings
 from clew.harnesses import command_hooks, jsonl
 from clew.harnesses.events import Batch
 from clew.harnesses.protocol import OPAQUE_DAEMON, Call, Entry, Json, Moment, Wiring
@@ -33,15 +33,15 @@ def home() -> str:
 
 
 def transcripts() -> Iterator[str]:
-    for project in jsonl.folders_in(os.path.join(home(), "tmp")):
+    for project in folders.folders_in(os.path.join(home(), "tmp")):
         for suffix in (".json", ".jsonl"):
-            yield from jsonl.files_under(os.path.join(project, "chats"), suffix)
+            yield from folders.files_under(os.path.join(project, "chats"), suffix)
 
 
 def recent(cwd: str, since: float) -> Iterator[str]:
     try:
         slug = json.loads(files.read(os.path.join(home(), "projects.json")))["projects"][cwd]
-        return iter(jsonl.files_in(os.path.join(home(), "tmp", slug, "chats"), since=since))
+        return iter(folders.files_in(os.path.join(home(), "tmp", slug, "chats"), since=since))
     except (OSError, *MISSHAPEN):
         return iter(())
 
@@ -50,8 +50,8 @@ def companions(transcript: str) -> list[str]:
     """They lie in a folder named by the conversation's id, whose start ends the transcript's name."""
     chats, name = os.path.split(transcript)
     start_of_id = os.path.splitext(name)[0][-8:]
-    folders = jsonl.folders_in(chats, start_of_id) if name.startswith("session-") else []
-    return [path for folder in folders for path in jsonl.files_in(folder)]
+    named = folders.folders_in(chats, start_of_id) if name.startswith("session-") else []
+    return [path for folder in named for path in folders.files_in(folder)]
 
 
 def recognises(head: bytes) -> bool:

@@ -1,6 +1,5 @@
 """Streaming a transcript of one JSON record a line, from where the last reading stopped."""
 
-import json
 import os
 import re
 import zlib
@@ -10,7 +9,7 @@ from io import BufferedReader
 from clew.errors import ClewError
 from clew.harnesses.events import Batch
 from clew.harnesses.protocol import Json
-from clew.harnesses.reading import MISSHAPEN, Parser, Reading
+from clew.harnesses.reading import MISSHAPEN, Parser, Reading, decode
 
 MAX_LINE_BYTES = 32 << 20
 BATCH_BYTES = 2 << 20
@@ -36,7 +35,7 @@ def read(path: str, cursor: Json, parse: Parser) -> Iterator[Batch]:
                 misread += 1
             elif not line.isspace():
                 try:
-                    parse(json.loads(line.decode("utf-8", "replace").lstrip("\ufeff")), reading)
+                    parse(decode(line), reading)
                 except MISSHAPEN:
                     if line.endswith(b"\n"):
                         misread += 1
@@ -64,34 +63,6 @@ def opens_with(head: bytes, field: bytes) -> bool:
         if not depth:
             break
     return bool(re.search(field, b"".join(own)))
-
-
-def files_in(folder: str, suffix: str = ".jsonl", since: float = 0) -> list[str]:
-    """The folder's files with that suffix, changed since then. The folder need not exist."""
-    try:
-        with os.scandir(folder) as entries:
-            return sorted(
-                entry.path
-                for entry in entries
-                if entry.name.endswith(suffix) and entry.is_file() and entry.stat().st_mtime >= since
-            )
-    except (FileNotFoundError, NotADirectoryError):
-        return []
-
-
-def folders_in(folder: str, prefix: str = "") -> list[str]:
-    try:
-        with os.scandir(folder) as entries:
-            return sorted(entry.path for entry in entries if entry.name.startswith(prefix) and entry.is_dir())
-    except (FileNotFoundError, NotADirectoryError):
-        return []
-
-
-def files_under(folder: str, suffix: str = ".jsonl") -> Iterator[str]:
-    """Likewise at any depth, parents' files first."""
-    for parent, children, _ in os.walk(folder):
-        children.sort()
-        yield from files_in(parent, suffix)
 
 
 def _cursor(file: BufferedReader, offset: int) -> Json:

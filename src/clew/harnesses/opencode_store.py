@@ -12,7 +12,7 @@ from clew.errors import ClewError
 from clew.harnesses import documents, file_of, foreign_database, jsonl, opencode_records
 from clew.harnesses.events import Batch
 from clew.harnesses.protocol import Json
-from clew.harnesses.reading import MISSHAPEN, Reading
+from clew.harnesses.reading import MISSHAPEN, Reading, decode
 
 # For each version of OpenCode, the newer first: its table of sessions, and the query for one session's messages
 # from a position on. A message comes as its position, whether it is the assistant's, and its JSON as exported.
@@ -102,7 +102,7 @@ def _batches(db: Connection, session: Session, cursor: Json) -> Iterator[Batch]:
                 size = misread = 0
         fingerprint, size = zlib.crc32(message, fingerprint), size + len(message)
         try:
-            opencode_records.parse(json.loads(message.decode("utf-8", "replace")), reading)
+            opencode_records.parse(decode(message), reading)
         except MISSHAPEN:
             misread += 1
     if size and (position, fingerprint) != (cursor.get("position"), cursor.get("fingerprint")):

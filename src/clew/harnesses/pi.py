@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from clew import settings
+from clew import folders, settings
 from clew.harnesses import command_hooks, jsonl, shims
 from clew.harnesses.events import Batch
 from clew.harnesses.protocol import Call, Entry, Json, Moment, Source, Wiring
@@ -38,12 +38,14 @@ def _sessions(subfolder: str = "") -> str:
 
 
 def transcripts() -> Iterator[str]:
-    return jsonl.files_under(_sessions())
+    return folders.files_under(_sessions())
 
 
 def recent(cwd: str, since: float) -> Iterator[str]:
     slug = cwd.removeprefix("/").translate(str.maketrans("/\\:", "---"))
-    return iter(jsonl.files_in(_sessions(f"--{slug}--"), since=since) if len(os.fsencode(slug)) < 252 else ())
+    return iter(
+        folders.files_in(_sessions(f"--{slug}--"), since=since) if len(os.fsencode(slug)) < 252 else ()
+    )
 
 
 def companions(transcript: str) -> list[str]:

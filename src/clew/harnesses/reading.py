@@ -1,5 +1,6 @@
 """Gathering a transcript's events. What would not be safe to store is refused here, for every harness."""
 
+import json
 from collections.abc import Callable
 from datetime import datetime
 from typing import Any
@@ -10,6 +11,8 @@ from clew.text import one_line
 
 LONGEST_NAME = 4096  # of a path or an id
 LAST_MOMENT = 32_503_680_000  # the year 3000
+# Decoded, an empty list takes twenty times its room in the file.
+MOST_VALUES = 5_000_000
 REMEMBERED_CALLS = 40
 FINISHED = ("cancelled", "completed", "done")
 # What a record of an unexpected shape raises in a reader.
@@ -71,6 +74,12 @@ class Reading:
 
 
 Parser = Callable[[Json, Reading], None]
+
+
+def decode(data: bytes) -> Any:
+    if len(data) > MOST_VALUES and sum(map(data.count, b"[{,")) > MOST_VALUES:
+        raise ValueError(f"it has more than {MOST_VALUES:,} commas and opening brackets")
+    return json.loads(data.decode("utf-8", "replace").lstrip("\ufeff"))
 
 
 def text_of(content: Any) -> str:

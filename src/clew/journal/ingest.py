@@ -7,9 +7,8 @@ import time
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from clew import database, git, harnesses
+from clew import database, folders, git, harnesses
 from clew.database import Connection
-from clew.harnesses import jsonl
 from clew.harnesses.events import Batch, Event, Header
 from clew.harnesses.protocol import Harness
 from clew.journal import conversations, forks, mishaps, rows, stints, unwanted
@@ -145,7 +144,7 @@ def inherit(
     if parent := conversations.by_id(db, origin, harness.NAME):
         sources = [parent.transcript]
     else:
-        sources = [path for path in jsonl.files_in(os.path.dirname(fork.transcript)) if origin in path]
+        sources = [path for path in folders.files_in(os.path.dirname(fork.transcript)) if origin in path]
         if db.filename:  # a journal in memory serves one transcript, and leaves this machine's alone
             sources = sources or [path for path in harness.transcripts() if origin in path]
     for source in sources[:1]:

@@ -38,7 +38,7 @@ def logged(harness: str) -> Iterator[None]:
     """Carry on past a file that cannot be read."""
     try:
         yield
-    except (ClewError, OSError) as error:
+    except (ClewError, OSError, UnicodeEncodeError) as error:
         log(harness, str(error))
 
 

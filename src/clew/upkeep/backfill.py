@@ -4,10 +4,9 @@ import os
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from clew import harnesses
+from clew import folders, harnesses
 from clew.database import Connection
 from clew.errors import ClewError
-from clew.harnesses import jsonl
 from clew.harnesses.protocol import Harness
 from clew.journal import ingest, unwanted
 
@@ -37,7 +36,7 @@ def found_at(paths: list[str]) -> list[Source]:
     sources = []
     for path in paths:
         if os.path.isdir(path):
-            candidates = (*jsonl.files_under(path), *jsonl.files_under(path, ".json"))
+            candidates = (*folders.files_under(path), *folders.files_under(path, ".json"))
             sources += [
                 _source(harness, file) for file in candidates if (harness := harnesses.identify(file))
             ]
@@ -59,6 +58,8 @@ def run(db: Connection, sources: list[Source], advance: Callable[[int], None]) -
                 advance(batch.size)
         except (ClewError, PermissionError) as error:  # one bad file should not hold up the rest
             problems.append(str(error))
+        except UnicodeEncodeError:
+            problems.append(f"the name {source.transcript!a} is not valid UTF-8; rename the file")
         advance(max(0, source.size - size))
         changed, total = changed + bool(size), total + size
     held = db.execute("SELECT count(*) FROM conversations WHERE updated").get

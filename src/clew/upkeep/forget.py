@@ -5,10 +5,9 @@ import os
 from contextlib import suppress
 from typing import NamedTuple
 
-from clew import files, harnesses, index, text
+from clew import files, folders, harnesses, index, text
 from clew.bridge import purge as bridge_purge
 from clew.errors import ClewError
-from clew.harnesses import jsonl
 from clew.here import Here
 from clew.journal import mishaps, purge
 from clew.records import folder as records
@@ -56,7 +55,7 @@ def _notes_holding(here: Here, phrases: list[str]) -> list[str]:
     paths = [vault.path(name) for vault in here.registry.vaults for name in notes.among(notes.walk(vault))]
     handovers = [os.path.join(here.repo.root, name) for name in (records.NAME, shelf.FOLDER)]
     handovers += [shelf.workroom(here.repo)] if here.repo.git_dir else []
-    paths += [path for folder in handovers for path in jsonl.files_under(folder, "")]
+    paths += [path for folder in handovers for path in folders.files_under(folder, "")]
     holding = []
     for path in paths if wanted else ():
         with suppress(OSError, ClewError):

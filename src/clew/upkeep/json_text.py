@@ -93,7 +93,7 @@ def respell(text: str, keys: Keys, spelling: str) -> str:
 
 
 def _is_blank(text: str) -> bool:
-    return not text.strip(_SPACE + "\ufeff")
+    return not text.removeprefix("\ufeff").strip(_SPACE)
 
 
 def _blanked(pattern: str, text: str) -> str:

@@ -58,7 +58,7 @@ def delete(text: str, keys: Keys) -> str:
             del container[key]
             return
         for inner in list(table):
-            drop(table, inner)
+            drop(container[key], inner)  # afresh: a table of dotted keys goes stale as it changes
         if isinstance(table, Table):
             table.comment(_DOOMED)
 

@@ -22,7 +22,7 @@ OVERRIDES = {
 # A value without quotes that TOML would not take for a number, a boolean, a list or a table.
 BARE_VALUE = (
     r"(?m)^([ \t]*[\w-]+[ \t]*=[ \t]*)(?!(?:-?\d+|true|false)\s*(?:#|$))"
-    r"([^\s\"'\[{#][^'#\r\n]*?)(?=\s*(?:#|$))"
+    r"([^\s\"'\[{#](?:[^'#\r\n]*[^'#\s])?)(?=\s*(?:#|$))"
 )
 
 
@@ -97,15 +97,13 @@ def _read() -> dict[str, Any]:
     text = files.read_if_present(path())
     if text is None:
         return {}
-    import tomllib
-
     text = text.removeprefix("\ufeff")
     try:
         try:
-            return tomllib.loads(text)
+            return settings.parse_toml(text)
         except ValueError:
             # vaultmem accepts strings without quotes, so working registries have them.
-            return tomllib.loads(re.sub(BARE_VALUE, r"\1'\2'", text))
+            return settings.parse_toml(re.sub(BARE_VALUE, r"\1'\2'", text))
     except ValueError as error:
         raise ClewError(f"{path()} is not valid TOML: {error}") from None
 
