@@ -1,4 +1,5 @@
 from tests.bridge.helpers import after_edit, prompt
+from tests.mcp_client import serving
 
 
 def test_looking_makes_no_store(home, repo):
@@ -45,3 +46,10 @@ def test_a_hook_loads_no_driver_without_a_team(agent, home, repo):
 def test_doctor_has_nothing_to_say_of_a_sound_bridge(agent, home):
     agent()
     assert "bridge:" not in home.clew("doctor", code=None).stdout
+
+
+def test_an_agent_without_hooks_may_name_the_repository_as_a_project_note_would(home, repo):
+    with serving(home, repo, "--bridge") as mcp:
+        for project in ("Shop", "acme/shop", "https://example.com/acme/shop.git", str(repo), "rival/shop"):
+            said = mcp.call("register_agent", agent_id="a", project=project)
+            assert ("apart from yours" in said) == (project == "rival/shop")

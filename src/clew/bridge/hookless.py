@@ -17,6 +17,7 @@ from clew.bridge.targets import Target
 from clew.bridge.wording import Wording
 from clew.errors import ClewError, UsageError
 from clew.here import Here
+from clew.vault.scope import names_repo
 
 Answer = tuple[str, list[Row]]
 
@@ -195,10 +196,9 @@ class Calls:
         return agent._replace(repo=name.lower(), project=name, branch="")
 
     def _is_in(self, asked: str, repo: str, project: str) -> bool:
-        names = ["", repo, project]
-        if repo == self.here.repo.id:
-            names += [self.here.repo.root, os.path.basename(self.here.repo.root)]
-        return asked.strip().lower() in map(str.lower, names)
+        if (asked := asked.strip()).lower() in ("", repo.lower(), project.lower()):
+            return True
+        return repo == self.here.repo.id and names_repo(asked, self.here.repo)
 
     def _targets(self, agent: Agent, given: list[str]) -> list[Target]:
         """Relative to the project's top."""
