@@ -12,7 +12,9 @@ class Client:
         self.process = process
         self.request("server/discover")
         client = {"name": "test", "version": "1"}
-        self.greeting = self.request("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=client)
+        self.greeting = self.request(
+            "initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=client
+        )
         self.send(method="notifications/initialized")
 
     def send(self, **message):
