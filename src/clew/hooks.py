@@ -52,6 +52,10 @@ def _run(name: str, event: str, payload: Json) -> Json | None:
             break
     else:
         return None
+    if any("\0" in each for each in (call.conversation, call.cwd, call.transcript, *call.edits)):
+        raise ClewError(
+            "a path or an id in the payload holds a NUL"
+        )  # stored, it would fail every later start
     if name == "auto" and _is_set_up(harness, call):
         return None
     here = Here(call.cwd, call.conversation, bounded=True)

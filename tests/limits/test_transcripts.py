@@ -113,6 +113,13 @@ def test_text_that_almost_matches_over_and_over_is_read_quickly(home, repo, capp
     assert COMMAND in capped("brief", "--transcript", path).stdout
 
 
+def test_a_path_that_cannot_exist_is_not_stored_from_a_payload(home, repo, capped):
+    payload = {"session_id": "a", "cwd": str(repo), "transcript_path": "/a\0b"}
+    capped("hook", "claude", "SessionStart", stdin=json.dumps(payload))
+    assert "holds a NUL" in (home.data / "hook-failures.log").read_text()
+    capped("brief", cwd=repo)
+
+
 def test_a_file_whose_name_is_not_utf8_stops_no_other(home, repo, capped):
     path = samples.pi(home, repo)
     path.with_name("0\udcff.jsonl").write_bytes(path.read_bytes())
