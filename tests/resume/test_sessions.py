@@ -122,6 +122,15 @@ def test_a_finished_bookmark_makes_the_session_done(home, started, command):
     assert "status: done" in note(home) and "# ✅ fix-cart" in note(home)
 
 
+@pytest.mark.parametrize("command", [["done"], ["set", "fix-cart", "status=done"]])
+def test_either_way_of_finishing_tells_other_agents_and_frees_the_conversation(
+    terminal, repo, started, command
+):
+    started.clew(*command)
+    assert "fix-cart is done" in Codex(terminal(), repo).clew("inbox").stdout
+    assert "Session fix-cart" not in work.do(started, "login").start("compact")
+
+
 def test_parking_lists_what_is_not_yet_distilled(started):
     said = started.clew("park", "--next", "use Decimal", "--decision", "no floats for money").stdout
     assert "is parked" in said and "no floats for money" in said.partition("Not yet distilled")[2]

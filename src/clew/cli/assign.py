@@ -6,7 +6,7 @@ from clew.cli.reply import Reply
 from clew.errors import UsageError
 from clew.here import Here
 from clew.text import shorten
-from clew.vault import assign, catalog, distill, fields, sessions
+from clew.vault import assign, catalog, distill, fields
 
 
 def configure_set(parser: ArgumentParser) -> None:
@@ -35,11 +35,14 @@ def run_set(args: Namespace, here: Here) -> Reply:
     }
     done = assign.assign(here.vault, " ".join(words[:first]), values)
     left: list[str] = []
+    warning = ""
     status = fields.status_of(values.get("status", ""), "active")
     if status != "active" and done.kind == "session":
-        left = distill.undistilled(sessions.read(here.vault, done.name))
+        from clew.work import lifecycle
+
+        _, left, warning = lifecycle.after_ending(here, done.name)
     elif status == "done" and done.kind == "project":
         left = distill.undistilled_of_project(catalog.project(here.vault, done.name))
     lines = [f"Set {', '.join(values)} of {done.kind} {done.name}: {done.path}"]
     lines += ["Not yet distilled:", *(f"  - {shorten(entry, 200)}" for entry in left)] if left else []
-    return Reply("\n".join(lines), done._asdict() | {"undistilled": left})
+    return Reply("\n".join(lines), done._asdict() | {"undistilled": left}, warning=warning)

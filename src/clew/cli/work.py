@@ -163,7 +163,7 @@ def run_done(args: argparse.Namespace, here: Here) -> Reply:
 
 
 def _end(args: argparse.Namespace, here: Here, status: str) -> Reply:
-    from clew.work import lifecycle, peers, recording
+    from clew.work import lifecycle, recording
 
     ended = lifecycle.end(here, args.thread, *_changes(args), status)
     session = ended.session
@@ -175,7 +175,7 @@ def _end(args: argparse.Namespace, here: Here, status: str) -> Reply:
         lines += [f"  {text.shorten(entry, 140)}" for entry in ended.undistilled[:SHOWN_UNDISTILLED]]
         if (rest := len(ended.undistilled) - SHOWN_UNDISTILLED) > 0:
             lines.append(f"  and {rest} more")
-    return Reply("\n".join(lines), ended, warning=peers.share_closing(here, session.thread))
+    return Reply("\n".join(lines), ended, warning=ended.warning)
 
 
 def _changes(args: argparse.Namespace) -> "tuple[Changes, Review]":

@@ -10,7 +10,7 @@ from clew.stash import tombstone
 from clew.vault import bookmark, catalog, distill, lifecycle, sessions
 from clew.vault.catalog import Session
 from clew.vault.changes import Changes
-from clew.work import finding, saving, units
+from clew.work import finding, peers, saving, units
 from clew.work.units import Work
 
 
@@ -23,6 +23,7 @@ class Resumed(NamedTuple):
 class Ended(NamedTuple):
     session: Session
     undistilled: list[str]
+    warning: str  # if other agents could not be told
 
 
 def start(
@@ -81,10 +82,17 @@ def end(here: Here, name: str | None, changes: Changes, review: saving.Review, s
     if bookmark.is_finished(next_step, note.open if changes.open is None else changes.open):
         status = "done"
     session = saving.save(here, note.session.thread, changes, review, status)
-    if status == "done":
+    return after_ending(here, session.thread)
+
+
+def after_ending(here: Here, thread: str) -> Ended:
+    """What follows outside the vault once a session's note says that it is parked or done."""
+    note = sessions.read(here.vault, thread)
+    session = note.session
+    if session.status == "done" and here.has_journal:
         stints.finish(here.journal, units.members(here, session.thread))
-    tombstone.record_outcome(here.repo, here.vault.id, session.thread, status)
-    return Ended(session, distill.undistilled(sessions.read(here.vault, session.thread)))
+    tombstone.record_outcome(here.repo, here.vault.id, session.thread, session.status)
+    return Ended(session, distill.undistilled(note), peers.share_closing(here, session.thread))
 
 
 def unnamed(here: Here, name: str | None) -> Conversation | None:
