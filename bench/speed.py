@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Time every hook, command and MCP tool as users meet it, on stores of three sizes.
 
-    python -m bench.speed TRANSCRIPTS [--size NAME]... [--only WORD] [--records N] [--runs N] [--seed N]
+    python -m bench.speed TRANSCRIPTS [--size NAME]... [--only WORD] [--sessions N] [--records N]
 
 TRANSCRIPTS holds real transcripts in claude-code/ and codex/. Figures are medians of whole processes in P,
 the time of `python -c pass` taken between the same runs. MCP calls go to a running server, and are in ms.
@@ -48,7 +48,9 @@ def spawn(home, cwd, argv, stdin=""):
 
 def measure(size, args, folder):
     """{case: figure}"""
-    size = size if args.records is None else size._replace(records=args.records)
+    size = size._replace(
+        **{key: n for key in ("sessions", "records") if (n := getattr(args, key)) is not None}
+    )
     home, repo, names = stores.build(folder, size, args.transcripts, args.seed)
     home.env |= {name: value for name, value in OUTER_ENV.items() if name.startswith(("HF_", "SSL_"))}
     del home.env["HF_HUB_OFFLINE"]
@@ -112,6 +114,7 @@ def main():
     parser.add_argument("transcripts", type=lambda word: Path(word).resolve())
     parser.add_argument("--size", action="append", choices=[*stores.SIZES, "huge"])
     parser.add_argument("--only", default="", help="time only the cases that have this in their name")
+    parser.add_argument("--sessions", type=int, help="how many the vault holds, whatever the size")
     parser.add_argument("--records", type=int, help="how many the repository holds, whatever the size")
     parser.add_argument("--runs", type=int, default=11)
     parser.add_argument("--seed", type=int, default=7, help="of the generated vault")

@@ -213,5 +213,16 @@ def test_nothing_of_one_vault_reaches_the_others_repositories(home, terminal, re
     assert "ship falcon" in home.clew("-v", "job", "brief", "falcon-launch", cwd=hobby.cwd).stdout
 
 
+def test_a_starter_registry_leaves_the_work_in_hand_as_it_was(home, repo, started):
+    started.clew("share", "The cart is mine today")
+    home.clew("init", "--config")
+    assert (
+        work.holds(started.start("compact"))
+        and "Saved fix-cart" in started.clew("save", "--next", "x").stdout
+    )
+    in_a_shell = home.clew("brief", cwd=repo).stdout
+    assert "cart is mine" in in_a_shell and "to you" not in in_a_shell
+
+
 def test_the_session_skill_is_short():
     assert len((CHECKOUT / "src/clew/skills/clew-session/SKILL.md").read_text()) < 1500 * 3.5

@@ -69,7 +69,7 @@ class Wording:
 
     def message(self, message: Message, reader: Agent) -> str:
         addressee = message.visibility.partition(":")[2]
-        to = " to you" if addressee == reader.id else f" to {addressee}" if addressee else ""
+        to = addressee and f" to {'you' if addressee == reader.id else addressee}"
         elsewhere = f" in {message.project}" if message.repo != reader.repo else ""
         # Indented, so that no line of a message can pass for the start of another's.
         body = "\n  ".join(message.text.splitlines())

@@ -27,7 +27,6 @@ def parse(event: str, payload: Json, moments: dict[str, Moment] = MOMENTS) -> Ca
         cwd=payload["cwd"],
         transcript=payload.get("transcript_path") or "",
         source=SOURCES.get(payload.get("source", ""), "fresh"),
-        prompt=payload.get("prompt") or "",
         agent=payload.get("agent_id") or "",
     )
 

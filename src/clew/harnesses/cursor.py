@@ -77,7 +77,6 @@ def parse_hook(event: str, payload: Json) -> Call | None:
         event,
         conversation=payload["conversation_id"],
         cwd=payload["workspace_roots"][0],
-        prompt=payload.get("prompt") or "",
         edits=tuple(found.text for found in events if found.kind == "edit"),
         headless=bool(payload.get("is_background_agent")),
         daemon=OPAQUE_DAEMON,

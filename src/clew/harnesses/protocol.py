@@ -31,7 +31,6 @@ class Call(NamedTuple):
     transcript: str = ""
     source: Source = "fresh"  # of a start
     forked_from: str = ""  # of a fork, if the client's arguments tell
-    prompt: str = ""
     edits: tuple[str, ...] = ()  # the files that the tool writes
     agent: str = ""  # set when a subagent fired it
     headless: bool = False

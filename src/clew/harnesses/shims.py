@@ -20,9 +20,7 @@ def file(path: str, harness: str, program: str) -> OwnFile:
 def parse(harness: str, event: str, payload: Json, moments: dict[str, Moment]) -> Call | None:
     if payload.get("harness") != harness or event not in moments:
         return None
-    call = Call(
-        moments[event], event, payload["conversation"], payload["cwd"], prompt=payload.get("prompt", "")
-    )
+    call = Call(moments[event], event, payload["conversation"], payload["cwd"])
     if "tool" not in payload:
         return call
     from clew.harnesses import tools

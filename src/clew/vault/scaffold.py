@@ -77,9 +77,9 @@ updated: "{{date}} {{time}}"
 }
 STARTER_REGISTRY = """\
 [defaults]
-vault = "personal"
+vault = "{id}"
 
-[vault.personal]
+[vault.{id}]
 label = "Personal"
 path = "{path}"
 
@@ -111,9 +111,12 @@ def make_registry() -> str:
     """Notes that were written without a registry stay in sight: the first vault is the one that has them."""
     path = registry.path()
     if not os.path.lexists(path):
-        in_use = registry.load().default.root
-        root = in_use if os.path.isdir(in_use) else "~/Obsidian/Personal"
-        if _create(path, STARTER_REGISTRY.format(path=root.replace("\\", "\\\\").replace('"', '\\"'))):
+        # It keeps its id, by which conversations, claims and settings know it.
+        in_use = registry.load().default
+        id, root = (
+            (in_use.id, in_use.root) if os.path.isdir(in_use.root) else ("personal", "~/Obsidian/Personal")
+        )
+        if _create(path, STARTER_REGISTRY.format(id=id, path=root.replace("\\", "\\\\").replace('"', '\\"'))):
             return path
     raise ClewError(f"{path} already exists; edit it to add a vault")
 

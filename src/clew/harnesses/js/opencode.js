@@ -7,11 +7,11 @@ function events(cwd) {
   const briefs = new Map();
   const send = (event, conversation, fields) => hook(event, { conversation, cwd, ...fields });
   return {
-    prompt(session, prompt) {
+    prompt(session) {
       // Nothing fires when a session is resumed, so its first prompt here stands for its start.
       if (!begun.has(session)) send("start", session);
       begun.add(session);
-      return send("prompt", session, { prompt }).context;
+      return send("prompt", session).context;
     },
     beforeTool(session, tool, input) {
       const { denial } = EDITORS.includes(tool) ? send("before_tool", session, { tool, input }) : {};
@@ -29,7 +29,7 @@ async function server({ directory }) {
   const on = events(directory);
   return {
     "chat.message": async ({ sessionID }, { message, parts }) => {
-      const text = on.prompt(sessionID, parts.find((part) => part.type === "text" && !part.synthetic)?.text);
+      const text = on.prompt(sessionID);
       // Parts are ordered by id, and the person's own come first.
       const id = `${parts.at(-1)?.id ?? "prt_" + message.id}clew`;
       if (text) parts.push({ id, sessionID, messageID: message.id, type: "text", synthetic: true, text });
@@ -57,7 +57,7 @@ async function setup(ctx) {
   if (!ctx.session?.hook) return; // OpenCode 1 calls this too
   const on = events(ctx.location.directory);
   await ctx.session.hook("prompt", async ({ sessionID, prompt, delivery }) => {
-    const text = on.prompt(sessionID, prompt.text);
+    const text = on.prompt(sessionID);
     if (text) await ctx.session.synthetic({ sessionID, text, delivery, resume: false }).catch(() => {});
   });
   // The event that ends a compaction comes too late for the request after it.

@@ -14,7 +14,7 @@ export default function (pi) {
     pi.on(name, (event, ctx) => void send(event, ctx, { reason: event.reason }));
   }
   pi.on("before_agent_start", (event, ctx) => {
-    const { context } = send(event, ctx, { prompt: event.prompt });
+    const { context } = send(event, ctx);
     if (context) return { message: { customType: "clew", content: context, display: false } };
   });
   pi.on("tool_call", (event, ctx) => {
