@@ -1,3 +1,4 @@
+import apsw
 import pytest
 
 from tests.agents import Claude
@@ -90,12 +91,14 @@ def test_a_session_that_has_just_ended_is_told_once(claude, fresh, ending):
     assert fresh().count("Refresh now takes a lock") == 1
 
 
-def test_a_session_stays_recent_in_the_archive(run, claude, fresh):
+def test_a_session_stays_recent_in_the_archive(home, run, claude, fresh):
     claude.ask("Stop the 401 at login")
     claude.clew("start", "login", "--goal", "Stop the 401")
     claude.clew("save", "--last", "Refresh now takes a lock")
-    claude.clew("set", "login", "status=done")
+    claude.clew("done")
     claude.end()
+    # For its first half hour, the summary that was shared with other agents speaks for it.
+    apsw.Connection(str(home.data / "bridge-main.db")).execute("UPDATE bridge_messages SET at = at - 3600")
     run("groom")
     assert "- login (completed, just now): Refresh now takes a lock" in fresh()
 
