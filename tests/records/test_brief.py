@@ -13,6 +13,7 @@ NAME = f"{day()}-cart.md"
 SPELLINGS = {
     "plain": record(),
     "BOM": "\ufeff" + record(),
+    "CR": record().replace("\n", "\r"),
     "CRLF": record().replace("\n", "\r\n"),
     "lower case": record().replace("## Remaining", "## remaining").replace("Blockers", "BLOCKERS"),
     "colons": record().replace("Remaining", "Remaining:").replace("Blockers", "**Blockers:**"),
@@ -111,9 +112,8 @@ def test_a_record_cannot_close_the_fence(put, start, home, repo):
         (record().encode("utf-16"), "save it as UTF-8"),
         (record() + "x" * 300_000, "more than 250,000 characters"),
         ("## Remaining\n- a\n" * 9000, "4,000 lines"),
-        (record().replace("\n", "\r"), "bare CR"),
     ],
-    ids=["latin-1", "utf-16", "huge", "many lines", "CR"],
+    ids=["latin-1", "utf-16", "huge", "many lines"],
 )
 def test_a_file_that_is_hard_to_read_is_named(put, start, content, said):
     put(NAME, content)
