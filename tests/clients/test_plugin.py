@@ -26,4 +26,4 @@ def test_the_plugin_alone_briefs_and_with_setup_briefs_once(home, connect, name,
     client.run("Mend the scales", client.write("scales.py", "x = 1\n"))
     both = client.run("Go on").requests[0]
     assert "scales.py" in both.recalled
-    assert both.text.count("[/clew:data]") == alone.text.count("[/clew:data]")
+    assert both.text.count("[/clew:data]") == alone.text.count("[/clew:data]") == 1

@@ -114,6 +114,16 @@ def test_many_first_hooks_at_once_all_succeed(home, terminal, repo):
     assert home.json("ingest")["conversations"] == 6
 
 
+def test_of_hooks_that_fire_together_only_one_brings_the_brief(home, claude):
+    work.do(claude).stop()
+    # Staggered, so that some prompt arrives while the start is putting the brief together.
+    prompts = [f"sleep 0.0{n}; {hook_command(claude, 'UserPromptSubmit')}" for n in range(6)]
+    hooks = [hook_command(claude, "SessionStart", source="compact"), *prompts]
+    for _ in range(5):
+        said = home.run("sh", "-c", "".join(f"({hook}) &\n" for hook in hooks) + "wait").stdout
+        assert said.count("AssertionError: cart") == 1
+
+
 def test_the_journal_is_private(home, claude):
     work.do(claude).stop()
     assert {

@@ -142,6 +142,16 @@ def follow_repository(db: Connection, repo: git.Repo) -> None:
         update(db, earlier, revision=earlier.revision + 1, **facts)
 
 
+def settle_brief(db: Connection, conversation: Conversation) -> bool:
+    """True for only one of the hooks that found a brief owed. Harnesses run some of them side by side."""
+    with database.transaction(db):
+        db.execute(
+            "UPDATE conversations SET owed_brief = '' WHERE number = ? AND owed_brief != ''",
+            (conversation.number,),
+        )
+        return db.changes() > 0
+
+
 def first_time(db: Connection, conversation: Conversation, what: str) -> bool:
     """True only once for each thing that a conversation is to be told."""
     key = (conversation.number, what)

@@ -146,5 +146,5 @@ def _owed_brief(here: Here, conversation: Conversation, bytes_taken: int) -> str
         return ""  # its history comes with its transcript
     room = max(compose.budget() - bytes_taken, compose.BUDGETS[0])
     brief = starting.brief(here, conversation, conversation.owed_brief, room)
-    conversations.update(here.journal, conversation, owed_brief="")
-    return brief
+    # Only now, so that a hook that runs out of time leaves it owed.
+    return brief if conversations.settle_brief(here.journal, conversation) else ""
