@@ -12,7 +12,7 @@ from clew import database, files, git, harnesses
 from clew.errors import ClewError
 from clew.harnesses.protocol import Call, Harness, Json
 from clew.here import Here
-from clew.work import moments
+from clew.work import missed, moments
 
 # A last resort. Each slow step has a much shorter limit of its own.
 TIME_BOX_SECONDS = 4
@@ -52,10 +52,9 @@ def _run(name: str, event: str, payload: Json) -> Json | None:
             break
     else:
         return None
+    # Once stored, it would fail every later start.
     if any("\0" in each for each in (call.conversation, call.cwd, call.transcript, *call.edits)):
-        raise ClewError(
-            "a path or an id in the payload holds a NUL"
-        )  # stored, it would fail every later start
+        raise ClewError("a path or an id in the payload holds a NUL")
     if name == "auto" and _is_set_up(harness, call):
         return None
     here = Here(call.cwd, call.conversation, bounded=True)
@@ -67,6 +66,8 @@ def _run(name: str, event: str, payload: Json) -> Json | None:
     except (apsw.Error, OSError, ClewError) as error:
         _log(harness.NAME, _describe(error))
         answer = moments.without_stores(call)
+        if isinstance(error, apsw.BusyError) and call.moment == "start" and not answer.context:
+            missed.keep(call)
     return harness.answer(call, *answer) if any(answer) else None
 
 

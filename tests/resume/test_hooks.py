@@ -46,6 +46,18 @@ def test_a_locked_journal_loses_nothing_and_a_compaction_is_still_briefed(home, 
     assert work.holds(claude.start("compact"))
 
 
+def test_a_clear_that_met_a_locked_journal_is_made_up_for_at_the_next_prompt(home, claude):
+    work.do(claude).clew("start", "fix-cart", "--goal", "Right totals")
+    holder = apsw.Connection(str(home.data / "journal.db"))
+    holder.execute("BEGIN IMMEDIATE")
+    successor, brief = claude.clear()
+    holder.close()
+    assert brief == ""
+    assert work.holds(successor.hook("UserPromptSubmit", prompt="go on"))
+    assert successor.clew("save", "--next", "use Decimal").stdout == "Saved fix-cart.\n"
+    assert successor.hook("UserPromptSubmit", prompt="go on") == ""
+
+
 def test_a_corrupt_journal_is_never_replaced(home, claude):
     for path in home.data.glob("journal.db*"):
         path.write_bytes(b"damaged" * 999)

@@ -9,7 +9,7 @@ from clew.harnesses.protocol import Call, Harness
 from clew.here import Here
 from clew.journal import conversations, unwanted
 from clew.journal.conversations import Conversation
-from clew.work import binding, peers
+from clew.work import binding, missed, peers
 
 # Reading stops after this long. What was read is kept, and the next hook goes on from there.
 READING_SECONDS = 0.5
@@ -24,6 +24,9 @@ class Answer(NamedTuple):
 
 
 def handle(harness: Harness, call: Call, here: Here) -> Answer:
+    if start := missed.start_before(call):
+        handle(harness, start, here)
+        missed.drop(start)
     conversation = _register(harness, call, here)
     if not conversation:
         return Answer()
