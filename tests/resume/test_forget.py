@@ -1,3 +1,4 @@
+import shutil
 import time
 
 import pytest
@@ -53,6 +54,17 @@ def test_forgotten_text_is_kept_out_of_new_conversations(home, secret, claude):
 def test_new_work_in_a_forgotten_repository_is_remembered(home, terminal, secret):
     home.clew("forget", "--repo", "lab")
     assert work.holds(work.do(Claude(terminal(), secret.cwd), "refund").start("compact"), "refund")
+
+
+@pytest.mark.parametrize("change", ["deleted", "given a remote"])
+def test_a_forgotten_repository_stays_out_whatever_becomes_of_its_folder(home, secret, change):
+    home.clew("forget", "--repo", "lab")
+    if change == "deleted":
+        shutil.rmtree(secret.cwd)
+    else:
+        home.git(secret.cwd, "remote", "add", "origin", "git@example.com:acme/lab.git")
+    home.clew("ingest")
+    assert b"falcon" not in work.stored_bytes(home).lower()
 
 
 def test_a_folder_stands_for_the_repositories_below_it(home, terminal):

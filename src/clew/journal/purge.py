@@ -48,9 +48,13 @@ def find(db: Connection, selection: Selection) -> Found:
 def forget(db: Connection, selection: Selection) -> None:
     where, values = _condition(db, selection)
     with database.transaction(db):
-        unwanted.add(db, _rule(selection))
+        unwanted.add(db, rule := _rule(selection))
         affected = find(db, selection).conversations
-        if selection.conversation:
+        if selection.repo:
+            # A transcript names only a folder, which may yet go, or become another repository.
+            for conversation in affected:
+                unwanted.add(db, rule._replace(scope="conversation", subject=conversation.id))
+        if selection.conversation or selection.repo:
             own = f"SELECT at, digest FROM events WHERE {where} AND NOT inherited AND at"
             db.execute(f"INSERT OR IGNORE INTO forgotten_events {own}", values)
         db.execute(f"DELETE FROM events WHERE {where}", values)
