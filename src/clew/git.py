@@ -114,6 +114,12 @@ def locate(folder: str) -> Repo:
     return Repo(remote or common_dir, root, remote, _branch(root, git_dir), git_dir, common_dir)
 
 
+def cloned_at(repo: Repo) -> float:
+    """Git writes this file when it makes a repository, and never again. Without it, the answer is now."""
+    path = os.path.join(repo.common_dir, "description")
+    return os.path.getmtime(path) if repo.common_dir and os.path.exists(path) else time.time()
+
+
 def normalise_remote(url: str) -> str:
     """host/owner/name, whichever protocol, user, port or case the URL has. Empty for a local path."""
     match = re.fullmatch(r"[\w+]+://(?:[^/]*@)?([^/:]+)(?::\d+)?/(.+)", url) or re.fullmatch(

@@ -1,5 +1,6 @@
 """Which work a conversation continues."""
 
+import shutil
 import time
 
 import apsw
@@ -263,6 +264,30 @@ def test_work_survives_git_init_and_a_first_remote(home, terminal):
     for command in (["init", "-q"], ["remote", "add", "origin", "git@example.com:acme/new.git"]):
         home.git(folder, *command)
         assert work.holds(home.clew("brief", cwd=folder).stdout)
+
+
+def test_work_survives_a_renamed_remote(home, terminal, repo):
+    crashed(terminal, repo)
+    home.clew("ingest")
+    home.git(repo, "remote", "set-url", "origin", "git@example.com:acme/store.git")
+    assert work.holds(fresh_brief(terminal, repo))
+
+
+def test_another_repository_cloned_into_the_same_folder_gets_none_of_its_work(home, terminal, repo):
+    crashed(terminal, repo)
+    home.clew("ingest")
+    shutil.rmtree(repo)
+    assert fresh_brief(terminal, home.repo("shop", remote="git@example.com:me/blog.git")) == ""
+
+
+def test_a_bare_go_on_is_no_second_piece_of_unfinished_work(terminal, repo):
+    crashed(terminal, repo)
+    successor = Claude(terminal(), repo)
+    successor.start(), successor.ask("go on"), successor.say("Looking."), successor.end()
+    crashed(terminal, repo, "invoice")
+    _, _, others = fresh_brief(terminal, repo).partition("Other unfinished work here:\n")
+    assert others.startswith(f"- {successor.id[-8:]} (main, just now): Make the cart round")
+    assert others.count("Make the cart round") == 1
 
 
 def test_a_namesake_of_another_owner_is_another_repository(home, terminal, claude):

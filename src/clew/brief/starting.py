@@ -41,7 +41,7 @@ def brief(here: Here, conversation: Conversation | None, source: str, limit: flo
         work, opening = units.of_conversation(here, conversation), "where this conversation's work stands."
 
     is_attended = not (conversation and conversation.headless)
-    others: list[Conversation] = []
+    others: list[units.Work] = []
     if is_attended and source not in ("compact", "fork") and not items and (work is None or work.is_empty):
         work, others = offers.find(here, conversation)
         opening = "unfinished work on this branch." if work else "what is going on here."

@@ -6,7 +6,6 @@ from clew import text
 from clew.brief import peers, tracking
 from clew.brief.layout import Item, Section, lines
 from clew.here import Here
-from clew.journal import evidence
 from clew.journal.conversations import Conversation
 from clew.stash import shelf
 from clew.vault import catalog, picker, triage
@@ -26,7 +25,7 @@ def gather(
     here: Here,
     conversation: Conversation | None,
     work: Work | None,
-    others: list[Conversation],
+    others: list[Work],
     with_picker: bool,
 ) -> tuple[list[Item], list[str]]:
     """The items, and the directions that go with them."""
@@ -35,13 +34,14 @@ def gather(
     shared = [
         item for item in peers.items(here, conversation) if not work or item.slot != closing_topic(work.name)
     ]
-    items = [*shared, *tracking.findings(scope), *_other_work(here, others)]
+    items = [*shared, *tracking.findings(scope), *_other_work(others)]
     if waiting := shelf.waiting(here.repo):
         items.append(Item(STASHES, 0, text.join_within(waiting[::-1], 150), 40))
     if not with_picker:
         return items, []
 
-    told = [*others, *(work.conversations if work else ()), *([conversation] if conversation else ())]
+    told = [each for piece in filter(None, (work, *others)) for each in piece.conversations]
+    told += [conversation] if conversation else []
     names = {work.name if work else "", *(each.short_id for each in told)}
     topics = {item.slot for item in shared}
     items += tracking.latest(here, scope, lambda name: name in names or closing_topic(name) in topics)
@@ -62,9 +62,10 @@ def _picker(choices: picker.Picker, work: Work | None) -> Iterator[Item]:
         yield Item(PICKER, "picker", f"Sessions — {picker.line(fewer)}", rank)
 
 
-def _other_work(here: Here, others: list[Conversation]) -> Iterator[Item]:
-    for number, other in enumerate(others):
-        where = ", ".join(filter(None, (other.branch, text.ago(other.updated))))
-        about = text.shorten(other.title or evidence.first_request(here.journal, other), 70)
+def _other_work(others: list[Work]) -> Iterator[Item]:
+    for number, (_, conversations, evidence) in enumerate(others):
+        latest, first = conversations[0], conversations[-1]
+        where = ", ".join(filter(None, (latest.branch, text.ago(latest.updated))))
+        about = text.shorten(first.title or (evidence.first_request if evidence else ""), 70)
         rank = 48 + 8 * number if number else 40.5
-        yield Item(OTHER_WORK, number, f"{other.short_id} ({where}): {about}", rank)
+        yield Item(OTHER_WORK, number, f"{latest.short_id} ({where}): {about}", rank)

@@ -41,6 +41,7 @@ MIGRATIONS = (
         UNIQUE (id, harness)
     ) STRICT;
     CREATE INDEX conversations_by_repo ON conversations (repo, max(updated, seen));
+    CREATE INDEX conversations_by_clone ON conversations (common_dir, repo);
     CREATE INDEX conversations_by_thread ON conversations (thread) WHERE thread != '';
     CREATE INDEX conversations_by_pid ON conversations (pid) WHERE pid != 0;
 

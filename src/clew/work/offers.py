@@ -17,8 +17,8 @@ MOST_EXAMINED, MOST_EXAMINED_AFTER_OFFER = 40, 8
 MOST_OTHERS = 3
 
 
-def find(here: Here, asking: Conversation | None) -> tuple[Work | None, list[Conversation]]:
-    """The work to offer in full, and the unnamed conversations that are worth a line."""
+def find(here: Here, asking: Conversation | None) -> tuple[Work | None, list[Work]]:
+    """The work to offer in full, and the unnamed work that is worth a line."""
     since = time.time() - ingest.RECENT_SECONDS
     recent, live = _recent_and_live(here, asking, since)
     held = {each.thread for each in live if each.thread}
@@ -36,7 +36,7 @@ def find(here: Here, asking: Conversation | None) -> tuple[Work | None, list[Con
     saved = max(_saved_here(here, since, held), key=lambda session: session.updated, default=None)
     if saved and (not offer or (offer.latest and saved.updated > offer.latest.updated)):
         if offer and offer.latest and not offer.note:
-            others.insert(0, offer.latest)
+            others.insert(0, offer)
         offer = units.of_session(here, saved.thread)
     return offer, others
 
@@ -56,25 +56,27 @@ def _recent_and_live(
 
 def _choose(
     here: Here, idle: list[Conversation], dropped: set[int]
-) -> tuple[Work | None, list[Conversation]]:
+) -> tuple[Work | None, list[Work]]:
     """What a /clear has `dropped` for other work is worth only a line."""
     offer: Work | None = None
-    others: list[Conversation] = []
+    others: list[Work] = []
+    told: set[int] = set()
     uncommitted: dict[str, set[str] | None] = {}
     for examined, conversation in enumerate(idle[:MOST_EXAMINED]):
         if offer and (len(others) == MOST_OTHERS or examined >= MOST_EXAMINED_AFTER_OFFER):
             break
         may_offer = not offer and conversation.number not in dropped and _is_here(conversation, here.repo)
         may_list = not conversation.thread and len(others) < MOST_OTHERS  # the picker lists the named
-        if not may_offer and not may_list:
+        if conversation.number in told or (not may_offer and not may_list):
             continue
         work = units.of_conversation(here, conversation)
         if not _is_unfinished(work, uncommitted):
             continue
+        told.update(each.number for each in work.conversations)
         if may_offer:
             offer = work
         else:
-            others.append(conversation)
+            others.append(work)
     return offer, others
 
 
