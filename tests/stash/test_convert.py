@@ -55,6 +55,26 @@ def test_a_ticket_is_text_in_the_trackers_markup(stashed, tracker, expected):
     assert "- Into: ticket SHOP-7" in (stashed.folder() / "converted.md").read_text()
 
 
+@pytest.mark.parametrize("step", [1, -1])
+def test_of_a_pop_and_a_conversion_in_two_clones_only_the_first_happens(stashed, clone, step):
+    first, second = [("pop",), ("convert", "--to", "plan")][::step]
+    stashed.git("push", "-q")
+    assert "Created the ref" in clone().stash(*first, "fix-cart").stdout
+    before = stashed.state()
+
+    assert "in another clone" in stashed.stash(*second, "fix-cart", code=1).stderr
+    assert stashed.state() == before
+
+
+def test_converting_asks_before_it_goes_without_the_remote(stashed):
+    stashed.git("push", "-q")
+    stashed.git("remote", "set-url", "origin", "../gone.git")
+
+    assert "--offline" in stashed.stash("convert", "fix-cart", "--to", "task", code=3).stderr
+    assert not list(stashed.home.vault.glob("Tasks/*"))
+    assert stashed.json("convert", "fix-cart", "--to", "task", "--offline")["made"]
+
+
 def test_the_off_ramp_asks_and_never_moves_by_itself(stashed):
     settings = stashed.shelf / "settings.yaml"
     settings.write_text(settings.read_text().replace("threshold: 8", "threshold: 1"))

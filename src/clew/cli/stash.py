@@ -48,6 +48,8 @@ def configure_stash(parser: argparse.ArgumentParser) -> None:
     _configure_push(of["push"])
     _configure_reading(of["pop"], of["show"])
     _configure_convert(of["convert"])
+    for name in ("pop", "convert"):
+        of[name].add_argument("--offline", action="store_true", help="do not claim the stash on its remote")
     _configure_key(of["key"])
 
 
@@ -105,7 +107,6 @@ def _configure_reading(pop: argparse.ArgumentParser, show: argparse.ArgumentPars
     pop.add_argument(
         "--apply", action="store_true", help="also apply the uncommitted work to the working tree"
     )
-    pop.add_argument("--offline", action="store_true", help="pop without claiming the stash on its remote")
     show.add_argument("file", nargs="?", metavar="FILE", help="such as patch.diff (default: list the files)")
     show.add_argument("--lines", metavar="A-B", type=_lines, help="only these lines")
     show.add_argument("--output", metavar="PATH", help="write the file's exact plaintext to this new file")

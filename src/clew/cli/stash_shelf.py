@@ -23,10 +23,14 @@ def run_list(args: argparse.Namespace, here: Here) -> Reply:
 
 
 def run_convert(args: argparse.Namespace, here: Here) -> Reply:
-    request = convert.Request(args.to, args.title, args.text, args.reference)
+    request = convert.Request(args.to, args.title, args.text, args.reference, args.offline)
     done = convert.convert(here.repo, here.vault, args.name, request)
     made = f"the {done.target} {done.made}" if done.made else "a ticket"
     lines = [f"Converted {done.name} to {made}, scrubbed, and committed its move to backlog/."]
+    if done.remote:
+        lines.append(
+            f"Created the ref {shelf.CLAIMS}/{done.name} on {done.remote}, so that no other clone pops it."
+        )
     if done.target == "ticket":
         done = done._replace(body=convert.as_jira(done.body)) if args.tracker == "jira" else done
         lines += ["Its title and text, ready to paste:", text.fence(f"{done.title}\n\n{done.body.rstrip()}")]

@@ -1,7 +1,8 @@
-"""One pop only. A pop claims its stash by creating a ref, in the clone and on the stash's remote."""
+"""One pop only. Popping or converting claims a stash by a ref, in the clone and on the stash's remote."""
 
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from clew import files, git
@@ -50,20 +51,26 @@ def check_open(repo: Repo, stash: Stash, seen: list[Sighting]) -> None:
         raise ClewError(f"{name} was already popped in this clone; {_still_readable(name)}")
 
 
-def take(repo: Repo, name: str, remote: str) -> Claim:
+@contextmanager
+def taken(repo: Repo, name: str, remote: str) -> Iterator[None]:
+    """The claim is given back if what is done under it fails."""
     claim = Claim(name, remote, _holder_and_own(repo, name)[1] or _begin(repo, name))
     if remote:
         _take_on_remote(repo, claim)
     git.run(repo.root, "update-ref", claim.ref, claim.commit)
-    return claim
+    try:
+        yield
+    except ClewError:
+        _release(repo, claim)
+        raise
 
 
 def finish(repo: Repo, name: str) -> None:
     git.run(repo.root, "update-ref", "-d", f"{UNFINISHED}/{name}")
 
 
-def release(repo: Repo, claim: Claim) -> None:
-    """Give the stash back. If the remote cannot be told, the claim stays for this worktree to use again."""
+def _release(repo: Repo, claim: Claim) -> None:
+    """If the remote cannot be told, the claim stays for this worktree to use again."""
     with suppress(git.GitError):
         if claim.remote:
             _push(repo, claim, f":{claim.ref}", expected=claim.commit)
@@ -92,14 +99,14 @@ def _take_on_remote(repo: Repo, claim: Claim) -> None:
         if not holder:
             raise DecisionNeeded(
                 f"cannot create {claim.ref} on {claim.remote}, so another clone may have popped this stash. "
-                f"Nothing was popped.\n{redact(str(error))}\n"
-                f"Try again later, or pop anyway with `clew stash pop {claim.name} --offline`?"
+                f"Nothing was changed.\n{redact(str(error))}\n"
+                "Try again later, or go ahead anyway by adding --offline?"
             ) from None
         if holder != claim.commit:
             finish(repo, claim.name)
             raise ClewError(
-                f"{claim.name} was already popped in another clone: {claim.remote} has {claim.ref}; "
-                + _still_readable(claim.name)
+                f"{claim.name} was already popped in another clone, or converted there: {claim.remote} has "
+                f"{claim.ref}; {_still_readable(claim.name)}"
             ) from None
 
 

@@ -109,9 +109,5 @@ def _consume(repo: Repo, opened: Opened, consumed: Stash, remote: str, agent: st
         f"{consumed.relative}/{shelf.TOMBSTONE}": stone,
         listing.PATH: listing.after(consumed, is_plain=not opened.keys),
     }
-    held = claim.take(repo, consumed.name, remote)
-    try:
+    with claim.taken(repo, consumed.name, remote):
         commit.move(repo, opened.stash.folder, consumed, texts, f"Pop stash {consumed.name}")
-    except ClewError:
-        claim.release(repo, held)
-        raise

@@ -37,7 +37,7 @@ def entries(repo: Repo) -> list[Entry]:
         status = _closed_status(stash) if stash.is_closed else closed.get(stash.name, stash.place)
         found[stash.name] = Entry(stash.name, status, topics.get(stash.name, ""), stash.is_unencrypted, [])
     for name in claim.names_under(repo, claim.UNFINISHED) & found.keys():
-        if claim.is_unfinished(repo, name):
+        if claim.is_unfinished(repo, name) and found[name].status != CONVERTED:
             found[name] = found[name]._replace(status=UNFINISHED)
     drafts = [Entry(draft.name, UNCONFIRMED, "", True, []) for draft in unencrypted.drafts(repo)]
     return sorted([*found.values(), *drafts], reverse=True)
