@@ -57,6 +57,11 @@ def test_another_vault_is_never_searched_or_shown(home, repo, talk, found):
         home.clew("show", hit, cwd=repo, code=1)
 
 
+def test_a_record_is_shown_by_its_text_and_not_by_its_files_name(home, repo, search):
+    home.write(repo / ".chamnan/sessions/2026-01-05-pangolin-scales.md", "# Pangolin scales are loose\n")
+    assert [row["text"] for row in search("pangolin scales")] == ["# Pangolin scales are loose"]
+
+
 def test_a_record_that_links_elsewhere_is_not_read(home, repo, found):
     (repo / ".chamnan/sessions").mkdir(parents=True)
     (repo / ".chamnan/sessions/2026-01-05-x.md").symlink_to(home.write("secret.md", "pangolin\n"))

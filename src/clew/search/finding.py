@@ -50,12 +50,12 @@ def search(here: Here, asked: str, filters: Filters, limit: int) -> list[Hit]:
                 ranking.Ranked(0.0, number, openings.get(number) or sources[number].opening)
                 for number in latest
             ]
-        best = store.passages_by_id(db, (each.passage for each in ranked))
-        wanted = parsed if asked.strip() else query.parse(path)
+        held = store.passages_by_id(db, (each.passage + step for each in ranked for step in (0, 1)))
+        signs = _signs(parsed if asked.strip() else query.parse(path))
         return [
-            _hit(sources[number], best[id], wanted, score, number == mine)
+            _hit(sources[number], _telling(held[id], held.get(id + 1), signs), signs, score, number == mine)
             for score, number, id in ranked
-            if id in best  # unless another process has just replaced it
+            if id in held  # unless another process has just replaced it
         ]
 
     return store.using(work)
@@ -98,16 +98,26 @@ def _touching(db: Connection, path: str, sources: dict[int, Source]) -> dict[int
     return {number: id for number, (_, id) in found.items()}
 
 
-def _hit(source: Source, passage: Passage, wanted: query.Query, score: float, is_own: bool) -> Hit:
-    # The index knows which words a passage holds but not where. Their beginnings stand in for their stems.
-    signs = [wanted.text.lower(), *(term.text[: max(4, len(term.text) - 3)] for term in wanted.terms)]
+def _signs(wanted: query.Query) -> list[str]:
+    """The index knows which words a passage holds but not where. Their beginnings stand in for their stems."""
+    return [wanted.text.lower(), *(term.text[: max(4, len(term.text) - 3)] for term in wanted.terms)]
+
+
+def _fit(text: str, signs: list[str]) -> int:
+    seen = f"{text.lower()} {' '.join(words.pieces(text))}"
+    return sum(len(sign) for sign in signs if sign in seen)
+
+
+def _telling(best: Passage, following: Passage | None, signs: list[str]) -> Passage:
+    """A hit is listed under its name, so the text that follows says more, if it fits as well."""
+    if best.speaker == passages.TITLE and following and _fit(following.text, signs) >= _fit(best.text, signs):
+        return following
+    return best
+
+
+def _hit(source: Source, passage: Passage, signs: list[str], score: float, is_own: bool) -> Hit:
     lines = passage.text.split("\n")
-
-    def fit(line: str) -> int:
-        seen = f"{line.lower()} {' '.join(words.pieces(line))}"
-        return sum(len(sign) for sign in signs if sign in seen)
-
-    best = max(range(len(lines)), key=lambda at: fit(lines[at]))
+    best = max(range(len(lines)), key=lambda at: _fit(lines[at], signs))
     within = [at for sign in signs if (at := lines[best].lower().find(sign)) >= 0]
     focus = sum(len(line) + 1 for line in lines[:best]) + (within[0] if within else 0)
     is_numbered = source.conversation or passage.speaker == passages.TITLE
