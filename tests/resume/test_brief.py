@@ -32,6 +32,14 @@ def test_the_command_that_it_names_shows_the_rest(home, claude):
     assert "付款_0.py: handle_payment_0" in claude.clew(*command.split()).stdout
 
 
+def test_the_command_that_it_names_also_shows_the_surroundings_that_were_cut(home, claude):
+    for number in range(12):
+        claude.clew("add", "finding", f"Leak number {number} in the pool of connections", "--severity", "S1")
+    brief = crowded(claude).start("compact")
+    rest = claude.clew(*re.search(r"The rest: `clew (.*)`", brief)[1].split()).stdout
+    assert brief.count("Leak number") < rest.count("Leak number") == 12
+
+
 def test_the_budget_is_a_setting_with_a_ceiling(home, claude):
     home.write(".config/clew/config.toml", "budget = 1000\n")
     assert 800 < len(crowded(claude).start("compact").encode()) <= 1000

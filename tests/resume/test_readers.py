@@ -121,7 +121,7 @@ def test_a_record_of_any_other_shape_costs_no_more_than_itself(writer, repo, age
         holder, key = data.draw(st.sampled_from(list(places(records[1:]))))
         holder[key] = data.draw(JSON)
     conversation.path.write_text("".join(json.dumps(record) + "\n" for record in records))
-    assert work.holds(compose.of_transcript(str(work.do(conversation).path), 3000))
+    assert work.holds(compose.of_transcript(str(work.do(conversation).path), 3000)[0])
 
 
 def test_unknown_records_and_damaged_lines_are_passed_over_and_the_damage_is_reported(home, claude, brief):
@@ -132,6 +132,7 @@ def test_unknown_records_and_damaged_lines_are_passed_over_and_the_damage_is_rep
     said = brief(work.do(claude))
     assert work.holds(said) and "Not a request" not in said
     assert "2 records could not be understood" in home.clew("ingest").stdout
+    assert "left out 2 records" in home.clew("brief", "--transcript", claude.path).stderr
 
 
 @pytest.mark.parametrize(
@@ -149,7 +150,7 @@ def test_pathological_text_does_not_stall_a_hook(claude, unit):
 def test_a_line_past_the_limit_is_skipped(claude, monkeypatch):
     monkeypatch.setattr(jsonl, "MAX_LINE_BYTES", 5000)
     claude.ask("enormous " * 2000)
-    said = compose.of_transcript(str(work.do(claude).path), 3000)
+    said, _ = compose.of_transcript(str(work.do(claude).path), 3000)
     assert work.holds(said) and "enormous" not in said
 
 
@@ -406,7 +407,7 @@ def test_every_real_transcript_is_understood_and_briefed_within_budget(home, rea
     tally = home.json("ingest", *folders)
     assert tally["misread"] == 0 and tally["conversations"] >= 100
     briefs = [
-        compose.of_transcript(str(path), 3000) for folder in folders for path in folder.rglob("*.jsonl")
+        compose.of_transcript(str(path), 3000)[0] for folder in folders for path in folder.rglob("*.jsonl")
     ]
     assert max(len(each.encode()) for each in briefs) < 3000
     assert sum("Latest requests" in each for each in briefs) >= 90

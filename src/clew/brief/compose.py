@@ -1,6 +1,5 @@
 """Putting a brief together."""
 
-import math
 from collections.abc import Iterable, Iterator
 
 from clew import harnesses, settings, text
@@ -57,14 +56,14 @@ def items_of(here: Here, work: Work) -> Iterator[Item]:
         yield from _changes(drift.history(here), work)
 
 
-def of_work(here: Here, work: Work, limit: float = math.inf) -> str:
+def of_work(here: Here, work: Work, limit: float) -> str:
     items = list(items_of(here, work))
     items += records.of_work(here, work, items)
     return render(items, "where this work stands.", "", work.command_for_all, limit)
 
 
-def of_transcript(path: str, limit: float) -> str:
-    """From the file alone: no store is read or made."""
+def of_transcript(path: str, limit: float) -> tuple[str, int]:
+    """From the file alone: no store is read or made. With it comes the count of records not understood."""
     db = store.temporary()
     ingest.catch_up(db, harnesses.must_identify(path), path, excluded=[])
     items: list[Item] = []
@@ -72,9 +71,10 @@ def of_transcript(path: str, limit: float) -> str:
     if own := next((each for each in found if each.transcript == path), found[0] if found else None):
         items += wording.of_evidence(evidence.gather(db, [own]), own.root)
         items.append(Item(wording.TITLE, "branch", own.branch and f"Branch {own.branch}", 30))
-    if not any(item.text for item in items) and db.execute("SELECT sum(misread) FROM sources").get:
+    misread = db.execute("SELECT sum(misread) FROM sources").get or 0
+    if misread and not any(item.text for item in items):
         raise ClewError(f"no record of {path} was understood; is it as its harness wrote it?")
-    return render(items, "where this work stood.", "", "clew brief --transcript FILE --all", limit)
+    return render(items, "where this work stood.", "", "clew brief --transcript FILE --all", limit), misread
 
 
 def _changes(history: drift.History, work: Work) -> Iterator[Item]:

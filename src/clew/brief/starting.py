@@ -1,5 +1,6 @@
 """The brief for each way in which a conversation can start."""
 
+import math
 import os
 import shlex
 from collections.abc import Iterator
@@ -71,6 +72,18 @@ def on_request(here: Here, limit: float) -> str:
         with suppress(apsw.ReadOnlyError):
             ingest.catch_up_nearby(here.journal, here.cwd, here.repo)
     return brief(here, here.conversation, "resume", limit)
+
+
+def uncut(here: Here, work: units.Work) -> str:
+    """All that any brief of this work could have left out."""
+    items = list(compose.items_of(here, work))
+    items += records.of_repository(here, work, items, others_in_full=True)
+    shown = {each.number for each in work.conversations}
+    offer, others = offers.find(here, here.conversation)
+    unnamed = [each for each in (offer, *others) if each and each.latest and not each.note]
+    others = [each for each in unnamed if each.conversations[0].number not in shown]
+    around, _ = surroundings.gather(here, here.conversation, work, others, with_picker=True)
+    return compose.render(items + around, "where this work stands.", "", "", math.inf)
 
 
 def _one_line_each(here: Here, candidates: list[Conversation]) -> Iterator[Item]:

@@ -45,14 +45,17 @@ def run_brief(args: argparse.Namespace, here: Here) -> Reply:
     if args.transcript:
         if args.thread or here.over_mcp:
             raise UsageError("--transcript goes alone, and in a terminal")
-        return Reply(compose.of_transcript(os.path.join(here.cwd, args.transcript), limit))
-    if args.thread:
-        from clew.work import finding
-
-        return Reply(compose.of_work(here, finding.by_name(here, args.thread), limit))
+        brief, misread = compose.of_transcript(os.path.join(here.cwd, args.transcript), limit)
+        damage = f"clew: left out {text.count(misread, 'record')} that could not be understood"
+        return Reply(brief, warning=damage if misread else "")
     from clew.brief import starting
 
-    return Reply(starting.on_request(here, limit))
+    if not args.thread:
+        return Reply(starting.on_request(here, limit))
+    from clew.work import finding
+
+    work = finding.by_name(here, args.thread)
+    return Reply(starting.uncut(here, work) if args.all else compose.of_work(here, work, limit))
 
 
 def configure_start(parser: argparse.ArgumentParser) -> None:

@@ -62,7 +62,7 @@ def without_stores(call: Call) -> Answer:
     from clew.brief import compose
 
     fits_in_time = os.path.getsize(call.transcript) < QUICKLY_READ_BYTES
-    return Answer(compose.of_transcript(call.transcript, compose.DEFAULT_BUDGET) if fits_in_time else "")
+    return Answer(compose.of_transcript(call.transcript, compose.DEFAULT_BUDGET)[0] if fits_in_time else "")
 
 
 def switch() -> str:

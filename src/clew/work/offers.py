@@ -54,9 +54,7 @@ def _recent_and_live(
     return list(filter(here.may_see, recent)), live
 
 
-def _choose(
-    here: Here, idle: list[Conversation], dropped: set[int]
-) -> tuple[Work | None, list[Work]]:
+def _choose(here: Here, idle: list[Conversation], dropped: set[int]) -> tuple[Work | None, list[Work]]:
     """What a /clear has `dropped` for other work is worth only a line."""
     offer: Work | None = None
     others: list[Work] = []
