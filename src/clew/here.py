@@ -63,6 +63,12 @@ class Here:
         """A vault bounds what is recalled, conversations included."""
         return len(self.registry.vaults) == 1 or self.registry.route(conversation.place) == self.vault
 
+    def visible(self, conversations: "list[Conversation]") -> "list[Conversation]":
+        """Routing is slow beside a lookup, so each place is asked about once."""
+        places = {(each.repo, each.common_dir): each for each in conversations}
+        allowed = {place for place, each in places.items() if self.may_see(each)}
+        return [each for each in conversations if (each.repo, each.common_dir) in allowed]
+
     @cached_property
     def journal(self) -> "Connection":
         from clew.journal import store

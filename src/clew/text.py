@@ -12,6 +12,15 @@ def size(text: str) -> int:
     return len(text.encode("utf-8", "replace"))
 
 
+def encodable(text: str) -> str:
+    """With ? for each lone surrogate, which is what invalid bytes become and no database or JSON takes."""
+    return text if text.isascii() else text.encode("utf-8", "replace").decode()
+
+
+def with_relative_paths(text: str, root: str) -> str:
+    return text.replace(root + "/", "") if len(root) > 1 else text
+
+
 def shorten(text: str, limit: int) -> str:
     """One line of at most `limit` bytes, cut between words so that no identifier is left half said."""
     text = one_line(text[: limit * 8])

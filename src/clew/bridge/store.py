@@ -8,6 +8,7 @@ from typing import Any, Protocol, TypeVar
 
 from clew import database, settings
 from clew.here import Here
+from clew.text import encodable
 
 T = TypeVar("T")
 
@@ -154,4 +155,4 @@ def marks(values: Any) -> str:
 
 def storable(text: str) -> str:
     """Neither database takes bytes that are not UTF-8, and PostgreSQL takes no NUL."""
-    return text.encode("utf-8", "replace").decode().replace("\0", "")
+    return encodable(text).replace("\0", "")

@@ -128,7 +128,7 @@ def _failure(failure: Failure, root: str, age: int) -> Iterator[Item]:
     rank = 22 + 10 * age if age else 1
     yield Item(STATE, age, said, rank)
     for line, extra in zip(failure.lines, (0, 20, 50, 70), strict=False):
-        said += "\n  " + text.one_line(_relative(line, root))
+        said += "\n  " + text.one_line(text.with_relative_paths(line, root))
         yield Item(STATE, age, said, rank + extra + 0.1)
 
 
@@ -147,11 +147,7 @@ def _conclusion(evidence: Evidence, root: str) -> Iterator[Item]:
 
 def _unformatted(reply: str, root: str) -> str:
     kept = (line.lstrip("#") for line in reply.replace("**", "").split("\n") if line.strip("-|: "))
-    return text.one_line(_relative("\n".join(kept), root))
-
-
-def _relative(words: str, root: str) -> str:
-    return words.replace(root + "/", "") if len(root) > 1 else words
+    return text.one_line(text.with_relative_paths("\n".join(kept), root))
 
 
 def _is_outside(path: str) -> bool:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from clew.cli import program
 from clew.cli.naming import left_out
-from clew.cli.reply import Reply
+from clew.cli.reply import Reply, paragraphs, titled
 from clew.here import Here
 from clew.vault import lints, registry
 
@@ -46,17 +46,13 @@ def run_doctor(args: Namespace, here: Here) -> Reply:
     problems = [f"  {line}: {reason}" if line else f"  {reason}" for line, reason in report.config]
     health = [f"  {MARKS[each.level]} {each.subject}: {each.message}" for each in report.health]
     sections = [
-        _section(f"Config errors in {registry.path()}", problems),
-        *(_section(f"Mended in {vault.root}", _mends(vault)) for vault in report.vaults),
+        titled(f"▸ Config errors in {registry.path()}", problems),
+        *(titled(f"▸ Mended in {vault.root}", _mends(vault)) for vault in report.vaults),
         _findings(report, args.limit, args.fix),
-        _section("Hooks and stores", health),
-        _section("Vault growth", [_growth(vault) for vault in report.vaults]),
+        titled("▸ Hooks and stores", health),
+        titled("▸ Vault growth", [_growth(vault) for vault in report.vaults]),
     ]
-    return Reply("\n\n".join(filter(None, sections)), report, report.exit_code)
-
-
-def _section(title: str, lines: list[str]) -> str:
-    return "\n".join([f"▸ {title}", *lines]) if lines else ""
+    return Reply(paragraphs(*sections), report, report.exit_code)
 
 
 def _mends(vault: "VaultReport") -> list[str]:
@@ -86,7 +82,7 @@ def _findings(report: "Report", limit: int | None, fixed: bool) -> str:
         lines.append("  `clew doctor --fix` mends glyphs, aliases and project rows.")
     broken, stale = codes["BROKEN"], codes["STALE"]
     others = codes.total() - broken - stale
-    return _section(f"Index drift — {broken} broken, {stale} stale; {others} schema lint finding(s)", lines)
+    return titled(f"▸ Index drift — {broken} broken, {stale} stale; {others} schema lint finding(s)", lines)
 
 
 def _worded(finding: lints.Finding) -> str:

@@ -9,7 +9,7 @@ from itertools import islice
 from clew import text
 from clew.cli.parser import positive
 from clew.cli.recalled import as_data
-from clew.cli.reply import Reply
+from clew.cli.reply import Reply, paragraphs, titled
 from clew.here import Here
 from clew.report import history
 from clew.report.history import Entry, Product
@@ -35,7 +35,7 @@ def run_history(args: Namespace, here: Here) -> Reply:
     named = [piece for piece in _every_piece(here, scope) if piece.name]
     shown = list(history.entries(here, named[: args.limit or USUAL_ROWS]))
     blocks = [_block(entry, scope, _tally(entry)) for entry in shown]
-    said = _joined(as_data(here, _joined(*blocks)), _rest(len(named) - len(shown)))
+    said = paragraphs(as_data(here, paragraphs(*blocks)), _rest(len(named) - len(shown)))
     return Reply(said or _nothing("No sessions", scope), shown)
 
 
@@ -50,7 +50,9 @@ def run_timeline(args: Namespace, here: Here) -> Reply:
         )
         for entry in found[:limit]
     ]
-    said = _joined(as_data(here, _joined(*blocks)), "… and more; -n lists them" if found[limit:] else "")
+    said = paragraphs(
+        as_data(here, paragraphs(*blocks)), "… and more; -n lists them" if found[limit:] else ""
+    )
     return Reply(said or _nothing("No artifacts or commits", scope), found[:limit])
 
 
@@ -77,12 +79,12 @@ def run_recent(args: Namespace, here: Here) -> Reply:
 
     told = {product.name for entry in shown for product in entry.artifacts}
     untold = [Product.of(each) for each in findings if each.name not in told]
-    recalled = _joined(
+    recalled = paragraphs(
         *(_block(entry, scope, map(_product, entry.artifacts)) for entry in shown),
         _rest(len(lately) - len(shown)),
-        _listing("Other open findings", [_product(each) for each in untold]),
-        _listing("Milestones", [each.line for each in progress]),
-        _listing("Gates approaching", [each.line(LINE_BYTES) for each in approaching]),
+        titled("▸ Other open findings", [_product(each) for each in untold], "  "),
+        titled("▸ Milestones", [each.line for each in progress], "  "),
+        titled("▸ Gates approaching", [each.line(LINE_BYTES) for each in approaching], "  "),
     )
     idle = "" if shown else _nothing(f"No work in the last {text.count(args.days, 'day')}", scope)
     data = {
@@ -94,7 +96,7 @@ def run_recent(args: Namespace, here: Here) -> Reply:
         ],
         "gates": [each.task._asdict() | {"reason": each.reason} for each in approaching],
     }
-    return Reply(_joined(idle, as_data(here, recalled)), data)
+    return Reply(paragraphs(idle, as_data(here, recalled)), data)
 
 
 def configure_report(parser: ArgumentParser) -> None:
@@ -149,17 +151,9 @@ def _product(product: Product) -> str:
     )
 
 
-def _listing(title: str, lines: list[str]) -> str:
-    return "\n  ".join([f"▸ {title}", *lines]) if lines else ""
-
-
 def _rest(number: int) -> str:
     return f"… and {number} more; -n lists them" if number else ""
 
 
 def _nothing(what: str, scope: Scope) -> str:
     return f"{what} in {scope.repo.name}; --all looks at the whole vault." if scope.repo else f"{what}."
-
-
-def _joined(*blocks: str) -> str:
-    return "\n\n".join(filter(None, blocks))

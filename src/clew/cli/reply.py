@@ -19,3 +19,12 @@ def jsonable(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [jsonable(item) for item in value]
     return value
+
+
+def paragraphs(*blocks: str) -> str:
+    return "\n\n".join(filter(None, blocks))
+
+
+def titled(title: str, lines: list[str], indent: str = "") -> str:
+    """Nothing, where there are no lines."""
+    return f"\n{indent}".join([title, *lines]) if lines else ""

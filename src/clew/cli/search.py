@@ -1,7 +1,6 @@
 """search, show"""
 
 import argparse
-import time
 from typing import Any
 
 from clew import harnesses, text
@@ -13,6 +12,7 @@ from clew.journal.conversations import Conversation
 from clew.search import finding, model, periods, shelves
 from clew.search.finding import Hit
 from clew.search.scope import Filters
+from clew.vault import fields
 
 HITS = 10
 EXCERPT_BYTES, LEAD_IN = 280, 80
@@ -65,7 +65,12 @@ def run_show(args: argparse.Namespace, here: Here) -> Reply:
         lead = f"{'>' if line == found.line else ' '}{line:>4} "
         lines.append(lead + (f"{speaker}: " if speaker else "") + words.replace("\n", "\n      "))
     about = (
-        [talk.harness, _day(found.shown[0].at if found.shown else talk.updated), talk.thread, talk.title]
+        [
+            talk.harness,
+            fields.day(found.shown[0].at if found.shown else talk.updated),
+            talk.thread,
+            talk.title,
+        ]
         if talk
         else []
     )
@@ -96,16 +101,12 @@ def _handle(here: Here, hit: Hit) -> str:
     return f"{_name(here, hit.source.conversation, hit.source.file)}:{hit.line}"
 
 
-def _day(moment: float) -> str:
-    return time.strftime("%Y-%m-%d", time.localtime(moment))
-
-
 def _heading(here: Here, hit: Hit) -> str:
     source, talk = hit.source, hit.source.conversation
     facts = (
         _handle(here, hit),
         "this conversation" if hit.is_own else talk.harness if talk else source.kind,
-        _day(hit.passage.at or source.updated),
+        fields.day(hit.passage.at or source.updated),
         talk.place.name if talk and talk.repo != here.repo.id else "",
         source.session,
         text.shorten(source.title, 80),
@@ -139,5 +140,5 @@ def _row(here: Here, hit: Hit) -> dict[str, Any]:
         "hit": _handle(here, hit),
         "title": source.title or None,
         "harness": talk and talk.harness,
-        "date": _day(hit.passage.at or source.updated),
+        "date": fields.day(hit.passage.at or source.updated),
     }

@@ -7,7 +7,7 @@ from collections import Counter
 
 from clew import harnesses, text
 from clew.cli import ingest
-from clew.cli.reply import Reply
+from clew.cli.reply import Reply, paragraphs, titled
 from clew.errors import ClewError, DecisionNeeded
 from clew.harnesses.protocol import Harness
 from clew.here import Here
@@ -54,18 +54,18 @@ def _connect(chosen: list[Harness], project: str, yes: bool, here: Here) -> Repl
     if not yes:
         _ask(
             f"Connect clew to {_labels(chosen)}.",
-            _listed("Files:", _files(plan, done=False)),
-            _listed("Repositories whose transcripts it will read (they stay on this machine):", repositories),
+            titled("Files:", _files(plan, done=False)),
+            titled("Repositories whose transcripts it will read (they stay on this machine):", repositories),
         )
     setup.carry_out(plan)
     reading = ingest.read_in(here, [source for source, _ in readable])
     to_do = [step for harness in chosen if (step := harness.wiring("clew", project).still_to_do)]
-    report = _paragraphs(
+    report = paragraphs(
         f"clew is connected to {_labels(chosen)}.",
-        _listed("Files:", _files(plan, done=True)),
-        _listed("Repositories:", repositories),
+        titled("Files:", _files(plan, done=True)),
+        titled("Repositories:", repositories),
         f"{reading.text}\n{refresh.prepare(here)}",
-        _listed("Still to do:", [f"  {step}" for step in [*to_do, "Restart any agent that is running."]]),
+        titled("Still to do:", [f"  {step}" for step in [*to_do, "Restart any agent that is running."]]),
         "`clew doctor` says whether the hooks fire.",
     )
     data = _data(chosen, plan) | {"repositories": counts, "ingested": reading.data, "still_to_do": to_do}
@@ -76,20 +76,20 @@ def _remove(chosen: list[Harness], project: str, yes: bool) -> Reply:
     plan = setup.plan(chosen, project, remove=True)
     needed = any(step.action in DONE for step in plan.steps)
     if needed and not yes:
-        _ask(f"Disconnect clew from {_labels(chosen)}.", _listed("Files:", _files(plan, done=False)))
+        _ask(f"Disconnect clew from {_labels(chosen)}.", titled("Files:", _files(plan, done=False)))
     setup.carry_out(plan)
     elsewhere = sorted({made.project for made in plan.hookups} - {"", project})
-    report = _paragraphs(
+    report = paragraphs(
         f"clew is disconnected from {_labels(chosen)}." if needed else "There is nothing to remove.",
-        _listed("Files:", _files(plan, done=True)),
-        _listed("Still set up with --project:", [f"  {_short(folder)}" for folder in elsewhere]),
+        titled("Files:", _files(plan, done=True)),
+        titled("Still set up with --project:", [f"  {_short(folder)}" for folder in elsewhere]),
         f"Your notes and {_short(store.path())} stay; `clew forget` erases evidence." if needed else "",
     )
     return Reply(report, _data(chosen, plan))
 
 
-def _ask(*paragraphs: str) -> None:
-    proposal = _paragraphs(*paragraphs)
+def _ask(*blocks: str) -> None:
+    proposal = paragraphs(*blocks)
     if not sys.stdin.isatty():
         raise DecisionNeeded(f"{proposal}\n\nNothing was changed. To go ahead, run it again with --yes.")
     print(f"{proposal}\n\nGo ahead? [y/N] ", end="", file=sys.stderr, flush=True)
@@ -114,14 +114,6 @@ def _data(chosen: list[Harness], plan: Plan) -> dict[str, object]:
 
 def _labels(chosen: list[Harness]) -> str:
     return ", ".join(harness.LABEL for harness in chosen)
-
-
-def _listed(title: str, lines: list[str]) -> str:
-    return "\n".join([title, *lines]) if lines else ""
-
-
-def _paragraphs(*paragraphs: str) -> str:
-    return "\n\n".join(filter(None, paragraphs))
 
 
 def _short(path: str) -> str:

@@ -32,35 +32,10 @@ DID_NOT_RUN = (
 )
 # Slash commands that steer the harness and ask nothing of the agent.
 BUILT_IN_COMMANDS = frozenset(
-    [
-        "add-dir",
-        "agents",
-        "clear",
-        "compact",
-        "config",
-        "context",
-        "cost",
-        "doctor",
-        "effort",
-        "exit",
-        "export",
-        "help",
-        "hooks",
-        "ide",
-        "login",
-        "logout",
-        "mcp",
-        "memory",
-        "model",
-        "new",
-        "permissions",
-        "plugin",
-        "rename",
-        "resume",
-        "status",
-        "theme",
-        "usage",
-    ]
+    """
+    add-dir agents clear compact config context cost doctor effort exit export help hooks ide login logout
+    mcp memory model new permissions plugin rename resume status theme usage
+    """.split()
 )
 
 

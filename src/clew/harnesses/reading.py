@@ -7,7 +7,7 @@ from typing import Any
 
 from clew.harnesses.events import Batch, Event, Header, Kind
 from clew.harnesses.protocol import Json
-from clew.text import one_line
+from clew.text import encodable, one_line
 
 LONGEST_NAME = 4096  # of a path or an id
 LAST_MOMENT = 32_503_680_000  # the year 3000
@@ -100,4 +100,4 @@ def _name(value: Any) -> str:
     name: str = _checked(value, str)
     if "\0" in name or len(name) > LONGEST_NAME:
         raise ValueError("a path or an id expected")
-    return name if name.isascii() else name.encode("utf-8", "replace").decode()
+    return encodable(name)

@@ -11,49 +11,13 @@ from clew.journal.rows import Row
 HORIZON = 6
 # These only start the real tool.
 _LAUNCHERS = frozenset(
-    [
-        "bundle",
-        "bunx",
-        "exec",
-        "hatch",
-        "npx",
-        "pdm",
-        "pipenv",
-        "poetry",
-        "python",
-        "python3",
-        "run",
-        "sudo",
-        "time",
-        "timeout",
-        "uv",
-        "uvx",
-    ]
+    "bundle bunx exec hatch npx pdm pipenv poetry python python3 run sudo time timeout uv uvx".split()
 )
 # These do quite different things by their next word.
 _DISPATCHERS = frozenset(
-    [
-        "./gradlew",
-        "bash",
-        "bun",
-        "cargo",
-        "deno",
-        "docker",
-        "dotnet",
-        "gh",
-        "go",
-        "gradle",
-        "just",
-        "make",
-        "mise",
-        "mix",
-        "mvn",
-        "node",
-        "npm",
-        "pnpm",
-        "sh",
-        "yarn",
-    ]
+    """
+    ./gradlew bash bun cargo deno docker dotnet gh go gradle just make mise mix mvn node npm pnpm sh yarn
+    """.split()
 )
 
 

@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from clew import database, folders, git, harnesses
+from clew import database, folders, git, harnesses, text
 from clew.database import Connection
 from clew.harnesses.events import Batch, Event, Header
 from clew.harnesses.protocol import Harness
@@ -127,7 +127,7 @@ def _conversation(
 ) -> Conversation | None:
     if not header.conversation:
         return None
-    cwd = header.cwd.encode("utf-8", "replace").decode()
+    cwd = text.encodable(header.cwd)
     conversation = conversations.ensure(db, harness.NAME, header.conversation, cwd, header.headless)
     if not header.subagent and conversation.transcript != transcript:
         conversation = conversations.update(db, conversation, transcript=transcript)

@@ -59,8 +59,7 @@ def clean(words: str, limit: int) -> str:
     if text.FENCE_OPEN in words:
         before, *fenced = words.split(text.FENCE_OPEN)
         words = before + "".join(part.rpartition(text.FENCE_CLOSE)[2] for part in fenced)
-    words = redact(words[: limit + REDACTION_MARGIN].replace("\0", ""))[:limit].strip()
-    return words if words.isascii() else words.encode("utf-8", "replace").decode()
+    return text.encodable(redact(words[: limit + REDACTION_MARGIN].replace("\0", ""))[:limit].strip())
 
 
 def _row(event: Event, kind: Kind, words: str, names: Iterable[str] = ()) -> Row:

@@ -16,6 +16,7 @@ from clew.errors import UsageError
 from clew.here import Here
 from clew.mcp.tools import Tool, check
 from clew.redact import redact
+from clew.text import encodable
 
 
 def serve(tools: Sequence[Tool], instructions: str, cwd: str) -> None:
@@ -28,7 +29,7 @@ def serve(tools: Sequence[Tool], instructions: str, cwd: str) -> None:
             lambda: _call(tools, params.name, params.arguments or {}, params.meta or {}, cwd)
         )
         words = redact("\n".join(filter(None, (reply.text, reply.warning)))) or "Nothing to report."
-        content = types.TextContent(type="text", text=words.encode("utf-8", "replace").decode())
+        content = types.TextContent(type="text", text=encodable(words))
         return types.CallToolResult(content=[content], is_error=bool(reply.code))
 
     server = Server(

@@ -2,7 +2,6 @@
 
 import os
 import re
-import time
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -16,6 +15,7 @@ from clew.records.folder import NAME, SESSIONS, Folder, unreadable
 from clew.records.mark import Mark
 from clew.redact import scrub
 from clew.text import one_line
+from clew.vault import fields
 
 SLUG_LENGTH = 40
 OWN_WORDS = "-"
@@ -39,7 +39,7 @@ def names_for(title: str, work: str) -> Iterator[str]:
     slug = re.sub(r"[^a-z0-9]+", "-", letters).strip("-")
     if len(slug) > SLUG_LENGTH:
         slug = slug[: SLUG_LENGTH + 1].rpartition("-")[0] or slug[:SLUG_LENGTH]
-    slug, today = slug or "session", time.strftime("%Y-%m-%d")
+    slug, today = slug or "session", fields.today()
     yield f"{today}-{slug}.md"
     for attempt in range(1000):
         yield f"{today}-{slug}-{mark.digest(files.encode(f'{title} {work} {attempt}'))[:4]}.md"
@@ -89,7 +89,7 @@ def close(folder: Folder, name: str) -> bool:
         sections = page.sections(document)
         carried = [(each, heading) for heading in page.CARRIED for each in sections[heading]]
         for section, heading in sorted(carried, key=lambda pair: -pair[0].start):
-            line = f"{'#' * section.level} {heading} (closed {time.strftime('%Y-%m-%d')})"
+            line = f"{'#' * section.level} {heading} (closed {fields.today()})"
             text = edit.splice_lines(text, section.start, section.body_start, line)
         if carried and (marked := mark.read(text)).drafted:
             # Should the work go on after all, these are drafted afresh.

@@ -68,6 +68,6 @@ def _opening(reply: str, root: str) -> str:
     lines = (line.strip().lstrip("#> ") for line in prose.replace("**", "").split("\n"))
     words = " ".join(line for line in lines if line.strip("-|: ") and not line.startswith("|"))
     words = re.sub(r"\[([^][]+)\]\([^() ]+\)", r"\1", words) if "](" in words else words
-    words = text.shorten(words.replace(root + "/", "") if len(root) > 1 else words, SUMMARY_BYTES)
+    words = text.shorten(text.with_relative_paths(words, root), SUMMARY_BYTES)
     whole = re.match(r".{60,}[^\d][.!?](?= )", words) if words.endswith("…") else None
     return whole[0] if whole else words

@@ -56,11 +56,7 @@ def visible_conversations(here: Here, scope: Scope, since: float = 0, limit: int
     repo = scope.repo.id if scope.repo else ""
     where = "updated > ?1 AND (?2 IN ('', repo) OR thread != '')"
     found = conversations.select(here.journal, where, since, repo, limit=limit)
-    places = {(each.repo, each.common_dir): each for each in found}
-    allowed = {place for place, each in places.items() if here.may_see(each)}
-    return sorted(
-        (each for each in found if (each.repo, each.common_dir) in allowed), key=lambda each: -each.updated
-    )
+    return sorted(here.visible(found), key=lambda each: -each.updated)
 
 
 def with_stints(
@@ -87,9 +83,8 @@ def assemble(
 ) -> list[Piece]:
     """Those in scope, the latest first. Of two sessions with one name, the later in `sessions` counts."""
     named = {session.thread: Piece(session, [], []) for session in sessions}
-    parts: dict[
-        str, list[tuple[float, Piece]]
-    ] = {}  # by conversation, each piece and when it last worked on it
+    # By conversation, each piece and when it last worked on it.
+    parts: dict[str, list[tuple[float, Piece]]] = {}
     continued: dict[int, Piece] = {}
     unnamed = []
     for conversation in told:

@@ -12,6 +12,7 @@ from clew.here import Here
 from clew.search import passages, query, ranking, scope, store, words
 from clew.search.passages import Passage
 from clew.search.scope import Filters, Source
+from clew.text import with_relative_paths
 
 
 class Hit(NamedTuple):
@@ -26,9 +27,7 @@ class Hit(NamedTuple):
 def search(here: Here, asked: str, filters: Filters, limit: int) -> list[Hit]:
     """With nothing asked, the latest sources that pass the filters."""
     own = _catch_up(here)
-    parsed = query.parse(
-        asked.replace(here.repo.root.rstrip("/") + "/", "") if here.repo.root != "/" else asked
-    )
+    parsed = query.parse(with_relative_paths(asked, here.repo.root))
 
     def work(db: Connection) -> list[Hit]:
         sources = {number: each for number, each in scope.sources(db, here, filters).items() if each.ids}

@@ -58,7 +58,7 @@ def sources(db: Connection, here: Here, filters: Filters) -> dict[int, Source]:
         folder, records = shelves.records(db, here.cwd)
         for name, entry in records.items():
             found[entry.number] = _of_file(folder, name, entry, Facts.of(entry))
-    if held := _visible(here, held):
+    if held := here.visible(held):
         for each, entry in zip(held, shelves.conversations(db, here.journal, held), strict=True):
             found[entry.number] = _of_conversation(each, entry, vault.id)
     if filters == Filters(filters.everywhere):
@@ -96,13 +96,6 @@ def _belonging(notes: dict[str, Facts], place: Scope, bound: set[str]) -> dict[s
 
 def _keys(notes: list[Facts]) -> set[str]:
     return {key for facts in notes for key in facts.names.split("\t") if key}
-
-
-def _visible(here: Here, held: list[Conversation]) -> list[Conversation]:
-    """Routing is slow beside a search, so each place is asked about once."""
-    places = {(each.repo, each.common_dir): each for each in held}
-    allowed = {place for place, each in places.items() if here.may_see(each)}
-    return [each for each in held if (each.repo, each.common_dir) in allowed]
 
 
 def _ids(entry: Entry) -> range:

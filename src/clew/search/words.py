@@ -2,6 +2,8 @@
 
 import re
 
+from clew.text import encodable
+
 _STOP_WORDS = """
     a about after again all also am an and any are as at be because been before being both but by can could d did
     do does doing done during each for from had has have having he her here hers him his how i if in into is it
@@ -32,7 +34,7 @@ def folded(text: str) -> str:
         return text
     from unicodedata import normalize
 
-    return normalize("NFKC", text.encode("utf-8", "replace").decode())
+    return normalize("NFKC", encodable(text))
 
 
 def without_humps(text: str) -> str:

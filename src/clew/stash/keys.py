@@ -2,7 +2,6 @@
 
 import os
 import shlex
-import time
 from typing import Any, NamedTuple
 
 from clew import files, settings, text
@@ -12,6 +11,7 @@ from clew.redact import scrub
 from clew.stash import identities, project, shelf
 from clew.stash.identities import Identity, Source
 from clew.stash.project import Key
+from clew.vault import fields
 
 # What the public settings say of a source, since even a password manager's entry name tells something.
 DESCRIPTIONS = {
@@ -107,7 +107,7 @@ def confirm(repo: Repo, public_key: str, description: str, source: Source | None
     if earlier := confirmed(repo, with_retired=True).get(public_key):
         source = source or earlier.source
     description = text.one_line(scrub(description)) or DESCRIPTIONS[source.kind if source else ""]
-    key = Key(public_key, description, time.strftime("%Y-%m-%d"))
+    key = Key(public_key, description, fields.today())
     _save(repo, Confirmed(key, source))
     if (listing := with_keys(shared, [key])) != shared.text:
         files.write(files.unlinked(repo.root, shelf.SETTINGS), listing)

@@ -20,6 +20,7 @@ from clew.stash.project import Key
 from clew.stash.review import Review
 from clew.stash.shelf import FILE_MAP, GIT_TAG, MANIFEST, PATCH, RESUME, TRANSCRIPT, Stash
 from clew.stash.sidecars import Intent, Manifest
+from clew.text import encodable
 
 # Given the name of a file and some of its text, gives the text that may be stored.
 Cleaner = Callable[[str, str], str]
@@ -114,7 +115,7 @@ def _write(
 
 def _cleaned(intent: Intent, clean: Cleaner) -> Intent:
     def safe(words: str) -> str:
-        return clean(MANIFEST, words).encode("utf-8", "replace").decode()
+        return encodable(clean(MANIFEST, words))
 
     values = msgspec.structs.asdict(intent).items()
     cleaned = {name: safe(value) if isinstance(value, str) else [*map(safe, value)] for name, value in values}

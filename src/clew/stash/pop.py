@@ -1,6 +1,5 @@
 """Taking a stash up. Everything is checked before anything changes, and a pop that is killed can be run again."""
 
-import time
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -23,6 +22,7 @@ from clew.stash.patch import Applied
 from clew.stash.shelf import PATCH, Stash
 from clew.stash.sidecars import Opened
 from clew.stash.tiers import Passage
+from clew.vault import fields
 
 
 class Options(NamedTuple):
@@ -104,7 +104,7 @@ def _patched(opened: Opened) -> list[str]:
 
 
 def _consume(repo: Repo, opened: Opened, consumed: Stash, remote: str, agent: str) -> None:
-    stone = tombstone.text(consumed.name, time.strftime("%Y-%m-%d"), agent)
+    stone = tombstone.text(consumed.name, fields.today(), agent)
     texts = {
         f"{consumed.relative}/{shelf.TOMBSTONE}": stone,
         listing.PATH: listing.after(consumed, is_plain=not opened.keys),

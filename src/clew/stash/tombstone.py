@@ -28,8 +28,8 @@ def await_outcome(repo: Repo, stash: Stash, vault_id: str, thread: str) -> None:
     files.edit(_awaited(repo), add, create=True)
 
 
-def record_outcome(repo: Repo, vault_id: str, thread: str, outcome: str) -> list[str]:
-    """Fill in the tombstones of the stashes that this session came from, and name those that changed."""
+def record_outcome(repo: Repo, vault_id: str, thread: str, outcome: str) -> None:
+    """Fill in the tombstones of the stashes that this session came from."""
     # A conversation also ends after `park` or `done`, which say more.
     replaceable = f"(?:{UNKNOWN}|{ENDED})" if outcome == "ended" else ""
     line = f"- Outcome: {OUTCOMES[outcome]} on {time.strftime('%Y-%m-%d')}"
@@ -38,13 +38,10 @@ def record_outcome(repo: Repo, vault_id: str, thread: str, outcome: str) -> list
         return re.sub(rf"(?m)^- Outcome: {replaceable}[^\r\n]*", line, old)
 
     awaited = repo.git_dir and files.read_if_present(_awaited(repo))
-    changed = []
     for name, session in json.loads(awaited or "{}").items():
         relative = f"{Stash(repo.root, name, shelf.CONSUMED).relative}/{shelf.TOMBSTONE}"
-        is_here = session == [vault_id, thread] and os.path.exists(os.path.join(repo.root, relative))
-        if is_here and files.edit(files.unlinked(repo.root, relative), fill_in):
-            changed.append(relative)
-    return changed
+        if session == [vault_id, thread] and os.path.exists(os.path.join(repo.root, relative)):
+            files.edit(files.unlinked(repo.root, relative), fill_in)
 
 
 def _awaited(repo: Repo) -> str:

@@ -9,7 +9,7 @@ from clew.errors import ClewError
 from clew.markdown import edit, frontmatter
 from clew.markdown.document import Document, link_target
 from clew.redact import redact
-from clew.text import one_line, size
+from clew.text import encodable, one_line, size
 from clew.vault import fields, scaffold
 from clew.vault.registry import PROJECTS, TASKS, Vault
 from clew.vault.resolve import Resolver
@@ -69,7 +69,7 @@ def clean(text: str) -> str:
     """Text on its way into a note: no credentials, and no characters that would make the file binary."""
     if size(text) > MAX_ENTRY_BYTES:
         raise ClewError(f"one entry may hold {MAX_ENTRY_BYTES:,} bytes at most; put the rest in a file")
-    text = "\n".join(text.encode("utf-8", "replace").decode().splitlines())
+    text = "\n".join(encodable(text).splitlines())
     return redact(text.translate(dict.fromkeys({*range(32), 127} - {9, 10}))).strip()
 
 

@@ -112,7 +112,7 @@ def _entry(words: str, root: str) -> str:
 
 
 def _for_git(words: str, root: str) -> str:
-    return scrub(words.replace(root + "/", "") if len(root) > 1 else words)
+    return scrub(text.with_relative_paths(words, root))
 
 
 def exact_strings(repo: Repo, work: Work | None) -> Exact:

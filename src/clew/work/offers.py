@@ -51,7 +51,7 @@ def _recent_and_live(
     recent = conversations.select(here.journal, where, here.repo.id, since, own)
     # A daemon keeps a cleared conversation open for a while.
     live = [each for each in conversations.live(here.journal) if each.number not in (own, just_left)]
-    return list(filter(here.may_see, recent)), live
+    return here.visible(recent), live
 
 
 def _choose(here: Here, idle: list[Conversation], dropped: set[int]) -> tuple[Work | None, list[Work]]:
