@@ -6,10 +6,10 @@ It lives in one folder, where other disposable databases may be kept too, so tha
 import marshal
 import os
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 from zlib import crc32
 
 import apsw
@@ -19,6 +19,8 @@ from clew.errors import ClewError
 
 if TYPE_CHECKING:
     from clew.markdown.document import Document
+
+T = TypeVar("T")
 
 _SCHEMA = (
     """CREATE TABLE facts (
@@ -74,42 +76,59 @@ def facts(
     lists, tuples and dictionaries. Text comes back redacted, and a named tuple as a plain one.
     `whole` says that `names` are all the files it is wanted for, so that others can be dropped.
     """
-    stamps = _stamps(parse, root, names)
-    if not stamps and not whole:
+    # What was parsed also depends on the code that did it, and on the time zone.
+    current = stamps(root, names, hash((os.stat(parse.__code__.co_filename).st_mtime_ns, time.timezone)))
+    if not current and not whole:
         return {}
     shelf = (f"{parse.__module__}.{parse.__qualname__}", os.fsencode(root))
     db = _opened()
-    known = _recall(db, shelf, None if whole or len(stamps) > 200 else stamps.values())
-    found = {name: known[stamp] for stamp, name in stamps.items() if stamp in known}
+    known = _recall(db, shelf, None if whole or len(current) > 200 else current)
+    found = {name: known[stamp] for name, stamp in current.items() if stamp in known}
     if whole and len(known) > len(found):
-        _drop(db, shelf, known.keys() - stamps.keys())
-    if len(found) == len(stamps):
+        _drop(db, shelf, known.keys() - current.values())
+    if len(found) == len(current):
         return found
-    changed = {stamp: name for stamp, name in stamps.items() if name not in found}
+    changed = {name: stamp for name, stamp in current.items() if name not in found}
     found |= _learn(db, shelf, parse, root, changed)
-    return {name: found[name] for name in stamps.values() if name in found}
+    return {name: found[name] for name in current if name in found}
 
 
-def _stamps(parse: Callable[[File], Any], root: str, names: Collection[str]) -> dict[int, str]:
-    """Each file under a number that changes with it, with the code that parses it, and with the time zone."""
-    stamps = {}
+def remembered(parse: Callable[[str], T], text: str) -> T:
+    """What `parse` makes of the text, for a small file that every run needs and whose parser is slow to import."""
+    path, data = os.path.join(folder(), parse.__module__), files.encode(text)
+    key = (len(data), crc32(data), os.stat(parse.__code__.co_filename).st_mtime_ns)
+    with suppress(OSError, EOFError, ValueError, TypeError), open(path, "rb") as file:
+        saved: tuple[object, T] = marshal.loads(file.read())
+        if saved[0] == key:
+            return saved[1]
+    parsed: Any = parse(text)
+    with suppress(OSError, ValueError):
+        os.makedirs(folder(), 0o700, exist_ok=True)
+        files.write(path, marshal.dumps((key, parsed)), 0o600)
+    return cast(T, parsed)
+
+
+def stamps(root: str, names: Iterable[str], edition: int = 0) -> dict[str, int]:
+    """For each of those files that exists, a number of its own that changes whenever it does."""
     try:
-        edition = hash((os.stat(parse.__code__.co_filename).st_mtime_ns, time.timezone))
         handle = os.open(root, os.O_RDONLY | os.O_DIRECTORY)
     except (FileNotFoundError, NotADirectoryError):
         return {}
+    found, now = {}, time.time()
     try:
         for name in names:
             try:
                 stat = os.stat(name, dir_fd=handle)
             except OSError:
                 continue
-            named = crc32(name.encode("utf-8", "surrogateescape"))
-            stamp = hash((stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_ino, named, edition))
-            stamps[stamp] = name
+            changed, named = stat.st_ctime, crc32(name.encode("utf-8", "surrogateescape"))
+            # Within one tick of its clock it could change again unseen, so until then no two looks agree.
+            if now - changed < 2 and (now - changed < 0.02 or not changed % 1):
+                changed = now
+            found[name] = hash((stat.st_size, stat.st_mtime_ns, changed, stat.st_ino, named, edition))
     finally:
         os.close(handle)
-    return stamps
+    return found
 
 
 def _opened() -> database.Connection | None:
@@ -159,22 +178,20 @@ def _learn(
     shelf: tuple[str, bytes],
     parse: Callable[[File], Any],
     root: str,
-    stamps: dict[int, str],
+    changed: dict[str, int],
 ) -> dict[str, Any]:
     from clew.redact import redact
 
     insert = "INSERT OR REPLACE INTO facts VALUES (?, ?, ?, ?, ?)"
     found, rows, committed = {}, [], time.monotonic()
-    for stamp, name in stamps.items():
-        path, now = os.path.join(root, name), time.time()
+    for name, stamp in changed.items():
+        path = os.path.join(root, name)
         try:
-            stat, text = os.stat(path), files.read(path)
+            file = File(name, files.read(path), os.path.getmtime(path))
         except (OSError, ClewError):
             continue
-        found[name] = _redacted(parse(File(name, text, stat.st_mtime)), redact)
-        # A file could change again within the same tick of its clock, and keep its stamp.
-        if now - stat.st_ctime > (0.02 if stat.st_ctime % 1 else 2):
-            rows.append((*shelf, stamp, marshal.dumps(found[name]), os.fsencode(name)))
+        found[name] = _redacted(parse(file), redact)
+        rows.append((*shelf, stamp, marshal.dumps(found[name]), os.fsencode(name)))
         if time.monotonic() - committed > _COMMIT_SECONDS:
             _write(db, insert, rows)
             rows, committed = [], time.monotonic()
@@ -182,8 +199,8 @@ def _learn(
     return found
 
 
-def _drop(db: database.Connection | None, shelf: tuple[str, bytes], stamps: set[int]) -> None:
-    listed = ",".join(map(str, stamps))
+def _drop(db: database.Connection | None, shelf: tuple[str, bytes], outdated: set[int]) -> None:
+    listed = ",".join(map(str, outdated))
     _write(db, f"DELETE FROM facts WHERE parser = ? AND folder = ? AND stamp IN ({listed})", [shelf])
 
 

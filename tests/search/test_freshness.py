@@ -1,6 +1,7 @@
 import os
 import shutil
 import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -55,6 +56,25 @@ def test_a_running_server_sees_additions_and_forgetting(home, repo, talk, model,
         assert "pangolin" not in mcp.call("search", query="where does the pangolin sleep?")
         assert "Beside the walrus" in mcp.call("search", query="walrus")
     assert not any(b"pangolin" in file.read_bytes() for file in index.iterdir())
+
+
+def test_a_running_server_follows_notes_and_an_index_that_is_renumbered(home, repo, index):
+    zoo = home.write(home.vault / "Tasks/zoo.md", "walrus\n")
+    with serving(home, repo) as mcp:
+
+        def finds(word):
+            time.sleep(0.03)  # what has only just changed is read anew in any case
+            return all("zoo.md" in mcp.call("search", query=word) for _ in range(2))
+
+        assert finds("walrus")
+        zoo.write_text("marmot\n")
+        assert finds("marmot")
+        zoo.parent.rename(home.path / "aside")
+        home.clew("search", "marmot", cwd=repo)
+        (home.path / "aside").rename(zoo.parent)
+        assert finds("marmot")
+        shutil.rmtree(index)
+        assert finds("marmot")
 
 
 def test_a_deleted_or_damaged_index_loses_nothing(home, talk, search, model, index):

@@ -87,3 +87,11 @@ def test_credentials_never_reach_it_and_erasing_leaves_nothing(home, shop):
     assert not credentials.leaked(stored(home))
     index.erase()
     assert stored(home) == b""
+
+
+def test_an_edited_registry_counts_at_once_and_its_extensions_are_not_cached(home):
+    for name in ("work", "play"):
+        registry = f'[vault.{name}]\npath = "~/Notes"\n[ext.judge]\nkey = "marmalade"\n'
+        home.write(".config/vaultmem/config.toml", registry)
+        assert [home.clew("which").stdout for _ in range(2)] == [f"{name}\n"] * 2
+    assert b"play" in stored(home) and b"marmalade" not in stored(home)

@@ -1,6 +1,6 @@
 """What the brief says of findings, the last sessions, milestones and gates.
 
-Most vaults lack most of these, so each is imported only where there is one.
+Most vaults have no milestones or gates, so their code is imported only where there is one.
 """
 
 import os
@@ -14,9 +14,9 @@ from clew.here import Here
 from clew.journal import evidence, ingest
 from clew.report import pieces
 from clew.report.pieces import Piece
-from clew.vault import catalog, sessions
+from clew.vault import artifacts, catalog, sessions
 from clew.vault.catalog import Task
-from clew.vault.registry import ARTIFACTS, MILESTONES
+from clew.vault.registry import MILESTONES
 from clew.vault.scope import Scope
 from clew.vault.sessions import Note
 
@@ -32,10 +32,6 @@ RECENT_DAYS = 30
 
 
 def findings(scope: Scope) -> Iterator[Item]:
-    if not os.path.isdir(scope.vault.path(ARTIFACTS)):
-        return
-    from clew.vault import artifacts
-
     found = artifacts.urgent(scope, artifacts.listed(scope.vault, ["finding"]))
     for number, finding in enumerate(found[:MOST_LISTED]):
         rank = _rank(number, 24 if finding.severity == "S1" else 36, 46)

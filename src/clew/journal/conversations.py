@@ -135,10 +135,10 @@ def update(db: Connection, conversation: Conversation, **changes: Any) -> Conver
 
 def follow_repository(db: Connection, repo: git.Repo) -> None:
     """A folder's id changes when it becomes a repository, and whenever its remote does."""
-    before_remote = "repo IN (?2, ?3)"
+    before_remote = "repo != ?1 AND repo IN (?2, ?3)"
     # Not those of another repository that was once cloned into the same folder.
-    same_clone = "common_dir = ?3 AND started > ?4"
-    where = f"repo != ?1 AND ({before_remote} OR {same_clone})"
+    same_clone = "repo != ?1 AND common_dir = ?3 AND started > ?4"
+    where = f"{before_remote} OR {same_clone}"
     for earlier in select(db, where, repo.id, repo.root, repo.common_dir or repo.root, git.cloned_at(repo)):
         facts = {"repo": repo.id, "remote": repo.remote, "common_dir": repo.common_dir}
         update(db, earlier, revision=earlier.revision + 1, **facts)

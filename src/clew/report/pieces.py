@@ -1,18 +1,16 @@
 """Sorting sessions, conversations and artifacts into pieces of work."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from clew import text
 from clew.here import Here
 from clew.journal import conversations, evidence
 from clew.journal.conversations import Conversation
 from clew.vault import fields
+from clew.vault.artifacts import Artifact
 from clew.vault.catalog import Session
 from clew.vault.scope import Scope
-
-if TYPE_CHECKING:
-    from clew.vault.artifacts import Artifact
 
 GOAL_BYTES = 160
 
@@ -22,7 +20,7 @@ class Piece(NamedTuple):
 
     session: Session | None
     conversations: list[Conversation]  # the latest first
-    artifacts: "list[Artifact]"  # the earliest first
+    artifacts: list[Artifact]  # the earliest first
 
     @property
     def name(self) -> str:
@@ -79,7 +77,7 @@ def with_stints(
 
 
 def assemble(
-    scope: Scope, sessions: Iterable[Session], told: Sequence[Conversation], made: "Sequence[Artifact]" = ()
+    scope: Scope, sessions: Iterable[Session], told: Sequence[Conversation], made: Sequence[Artifact] = ()
 ) -> list[Piece]:
     """Those in scope, the latest first. Of two sessions with one name, the later in `sessions` counts."""
     named = {session.thread: Piece(session, [], []) for session in sessions}

@@ -30,8 +30,8 @@ def _prepare(here: Here) -> str:
 
 
 def _fill(db: Connection, here: Here) -> tuple[int, int]:
-    notes = [entry for vault in here.vaults for entry in shelves.vault_notes(db, vault).values()]
-    notes += shelves.records(db, here.cwd)[1].values()
+    listings = (*map(shelves.list_vault, here.vaults), shelves.list_records(here.cwd))
+    notes = [entry for listing in listings for entry in shelves.entries(db, listing).values()]
     talks = []
     if here.has_journal:
         every = conversations.select(here.journal, "updated")

@@ -8,7 +8,7 @@ from clew.journal import conversations
 from clew.journal.conversations import Conversation
 from clew.search import shelves, store
 from clew.search.periods import Period
-from clew.search.shelves import Facts
+from clew.search.shelves import Facts, Listing
 from clew.search.store import Entry
 from clew.vault.scope import Scope
 
@@ -40,24 +40,21 @@ class Source(NamedTuple):
         return (self.ids[1:] or self.ids)[0]
 
 
+# A server's last sorting of the files, under all that it depended on.
+_latest: tuple[object, dict[int, Source]] = (None, {})
+
+
 def sources(db: Connection, here: Here, filters: Filters) -> dict[int, Source]:
     """By their numbers in the index, which is first brought up to date."""
     vault, repo = here.vault, here.repo
-    entries = shelves.vault_notes(db, vault)
-    notes = {name: Facts.of(entry) for name, entry in entries.items()}
     held = conversations.select(here.journal, "updated") if here.has_journal else []
     place = Scope(vault, None if filters.everywhere else repo, here.cwd)
+    bound = {each.thread for each in held if each.repo == repo.id and each.vault == vault.id}
+    records = shelves.list_records(here.cwd) if here.registry.route(repo) == vault else None
+    found = _of_files(db, place, bound, records).copy()
     if place.repo:
-        bound = {each.thread for each in held if each.repo == repo.id and each.vault == vault.id}
-        notes = _belonging(notes, place, bound)
-        threads = {facts.session for facts in notes.values() if facts.kind == "session"}
+        threads = {source.session for source in found.values() if source.kind == "session"}
         held = [c for c in held if c.repo == repo.id or (c.vault == vault.id and c.thread in threads)]
-
-    found = {entries[name].number: _of_file(vault.root, name, entries[name], notes[name]) for name in notes}
-    if here.registry.route(repo) == vault:
-        folder, records = shelves.records(db, here.cwd)
-        for name, entry in records.items():
-            found[entry.number] = _of_file(folder, name, entry, Facts.of(entry))
     if held := here.visible(held):
         for each, entry in zip(held, shelves.conversations(db, here.journal, held), strict=True):
             found[entry.number] = _of_conversation(each, entry, vault.id)
@@ -68,6 +65,23 @@ def sources(db: Connection, here: Here, filters: Filters) -> dict[int, Source]:
         for number, source in found.items()
         if _passes(source, filters)
     }
+
+
+def _of_files(db: Connection, place: Scope, bound: set[str], records: Listing | None) -> dict[int, Source]:
+    global _latest
+    listing = shelves.list_vault(place.vault)
+    grounds = (store.numbering(db), listing, records, place.repo, bound)
+    if grounds == _latest[0]:
+        return _latest[1]
+    entries = shelves.entries(db, listing)
+    notes = {name: Facts.of(entry) for name, entry in entries.items()}
+    notes = _belonging(notes, place, bound) if place.repo else notes
+    found = {entries[name].number: _of_file(listing.root, name, entries[name], notes[name]) for name in notes}
+    if records:
+        for name, entry in shelves.entries(db, records).items():
+            found[entry.number] = _of_file(records.root, name, entry, Facts.of(entry))
+    _latest = grounds, found
+    return found
 
 
 def _belonging(notes: dict[str, Facts], place: Scope, bound: set[str]) -> dict[str, Facts]:

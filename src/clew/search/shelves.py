@@ -1,12 +1,11 @@
 """Keeping the index level with the files and the journal. Each search looks, so nothing is ever stale."""
 
 import os
-import time
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from clew import files
+from clew import files, index
 from clew.database import Connection
 from clew.errors import ClewError
 from clew.journal.conversations import Conversation
@@ -44,21 +43,40 @@ class Facts(NamedTuple):
         return Facts._make(entry.facts.split("\n"))
 
 
-def vault_notes(db: Connection, vault: Vault) -> dict[str, Entry]:
-    """By their names in the vault."""
+class Listing(NamedTuple):
+    """A folder's Markdown files as they are now."""
+
+    root: str
+    stamps: dict[str, int]  # by name
+    vault: Vault | None = None  # none for records
+
+
+def list_vault(vault: Vault) -> Listing:
     names = [name for name in notes.among(notes.walk(vault)) if not is_conflict_copy(name)]
-    return _files(db, vault.root, names, vault)
+    return Listing(vault.root, index.stamps(vault.root, names), vault)
 
 
-def records(db: Connection, cwd: str) -> tuple[str, dict[str, Entry]]:
-    """Their folder, and each by its name there."""
+def list_records(cwd: str) -> Listing:
     folder, names = record_names(cwd)
-    return folder, _files(db, folder, names, None)
+    return Listing(folder, index.stamps(folder, names))
 
 
 def record_names(cwd: str) -> tuple[str, list[str]]:
     found = records_folder.locate(cwd)
     return os.path.join(found.root, records_folder.NAME, records_folder.SESSIONS), found.names()
+
+
+def entries(db: Connection, listing: Listing) -> dict[str, Entry]:
+    """By name."""
+    held, current = store.entries(db, listing.root), {}
+    for name, stamp in listing.stamps.items():
+        if (entry := held.get(name)) and entry.stamp == stamp:
+            current[name] = entry
+        else:
+            with suppress(OSError, ClewError):
+                current[name] = _read(db, listing, name)
+    store.drop(db, (held[name] for name in held.keys() - current.keys()))
+    return current
 
 
 def conversations(db: Connection, journal: Connection, wanted: Iterable[Conversation]) -> list[Entry]:
@@ -85,28 +103,11 @@ def readable(path: str) -> str:
     return redact(files.encode(text).decode(errors="replace"))
 
 
-def _files(db: Connection, root: str, names: list[str], vault: Vault | None) -> dict[str, Entry]:
-    held, current = store.entries(db, root), {}
-    for name in names:
-        with suppress(OSError, ClewError):
-            facts = os.stat(f"{root}/{name}")
-            stamp = f"{facts.st_size} {facts.st_mtime_ns} {facts.st_ctime_ns}"
-            entry = held.get(name)
-            current[name] = (
-                entry if entry and entry.stamp == stamp else _read(db, root, name, stamp, facts, vault)
-            )
-    store.drop(db, (entry for name, entry in held.items() if name not in current))
-    return current
-
-
-def _read(
-    db: Connection, root: str, name: str, stamp: str, stat: os.stat_result, vault: Vault | None
-) -> Entry:
+def _read(db: Connection, listing: Listing, name: str) -> Entry:
     from clew.redact import redact
 
-    # A file could change again within the same tick of its clock, and keep its stamp.
-    is_settled = time.time() - stat.st_ctime > (0.02 if stat.st_ctime % 1 else 2)
-    note = notes.parsed(readable(os.path.join(root, name)))
+    root, vault, path = listing.root, listing.vault, os.path.join(listing.root, name)
+    note = notes.parsed(readable(path))
     front, kind = note.front, _kind_by_place(vault, name) if vault else "record"
     stem = os.path.basename(name.removesuffix("/" + SESSION_FILE)).removesuffix(".md")
     stem = redact(fields.plain_name(os.fsencode(stem).decode(errors="replace")))
@@ -115,7 +116,10 @@ def _read(
     facts = Facts(
         kind,
         fields.without_glyph(note.h1.title) if note.h1 else stem,
-        str(fields.parse_date(front.get("updated") or front.get("date") or stem[:10]) or stat.st_mtime),
+        str(
+            fields.parse_date(front.get("updated") or front.get("date") or stem[:10])
+            or os.path.getmtime(path)
+        ),
         stem if kind == "session" else fields.plain_name(front.get("session")) or _thread(vault, name),
         stem if kind == "project" else fields.plain_name(front.get("project")),
         "\t".join(front.get_list("repos")),
@@ -123,7 +127,7 @@ def _read(
         "\t".join(fields.name_key(f"[[{target}]]") for target in notes.link_targets(note)),
     )
     lines = "\n".join(fact.replace("\n", " ") for fact in facts)
-    return store.put(db, root, name, stamp if is_settled else "", passages.of_note(stem, note), lines)
+    return store.put(db, root, name, listing.stamps[name], passages.of_note(stem, note), lines)
 
 
 def _kind_by_place(vault: Vault, name: str) -> str:

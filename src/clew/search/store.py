@@ -24,11 +24,12 @@ PLACE_BITS = 20
 _SCHEMA = (
     """
     CREATE TABLE sources (
-        number INTEGER PRIMARY KEY AUTOINCREMENT, shelf BLOB, name BLOB, stamp TEXT,
+        number INTEGER PRIMARY KEY AUTOINCREMENT, shelf BLOB, name BLOB, stamp,
         passages INTEGER, length INTEGER, facts TEXT, UNIQUE (shelf, name)
     );
     CREATE TABLE passages (id INTEGER PRIMARY KEY, line INTEGER, at REAL, speaker TEXT, text TEXT);
     CREATE TABLE vectors (source INTEGER PRIMARY KEY, model TEXT, signs BLOB);
+    CREATE TABLE numbering AS SELECT random() AS token;
     CREATE VIRTUAL TABLE words USING fts5 (
         spaced, humped, content = '', contentless_delete = 1, tokenize = 'porter unicode61 remove_diacritics 2'
     );
@@ -40,7 +41,7 @@ class Entry(NamedTuple):
     """A note, a record or a conversation, as the index holds it."""
 
     number: int
-    stamp: str  # changes when the original does
+    stamp: int | str  # changes when the original does
     passages: int
     length: int
     facts: str  # one a line
@@ -68,6 +69,11 @@ def first_id(source: int) -> int:
     return source << PLACE_BITS
 
 
+def numbering(db: Connection) -> int:
+    """While this stays the same, so does the number of every source."""
+    return int(db.execute("SELECT token FROM numbering").get)
+
+
 def entries(db: Connection, shelf: str) -> dict[str, Entry]:
     """By name. A shelf is a folder of Markdown files, or the journal."""
     rows = db.execute(
@@ -76,7 +82,9 @@ def entries(db: Connection, shelf: str) -> dict[str, Entry]:
     return {files.decode(row[0]): Entry._make(row[1:]) for row in rows}
 
 
-def put(db: Connection, shelf: str, name: str, stamp: str, passages: list[Passage], facts: str = "") -> Entry:
+def put(
+    db: Connection, shelf: str, name: str, stamp: int | str, passages: list[Passage], facts: str = ""
+) -> Entry:
     """Only passages that differ are written, so a conversation that has grown costs little."""
     passages = passages[: (1 << PLACE_BITS) - 1]
     values = (stamp, len(passages), sum(len(passage.text) for passage in passages), facts)
@@ -95,6 +103,7 @@ def drop(db: Connection, gone: Iterable[Entry]) -> None:
         with database.transaction(db):
             _replace_passages(db, entry.number, [])
             db.execute("DELETE FROM sources WHERE number = ?", (entry.number,))
+            _renumber(db)
 
 
 def passages_of(db: Connection, source: int) -> dict[int, Passage]:
@@ -126,6 +135,10 @@ def keep_vectors(db: Connection, model: str, source: int, signs: bytes) -> None:
 def compact(db: Connection) -> None:
     with database.transaction(db):
         db.execute("INSERT INTO words (words) VALUES ('optimize')")
+
+
+def _renumber(db: Connection) -> None:
+    db.execute("UPDATE numbering SET token = random()")
 
 
 def _select(db: Connection, where: str, *values: int | str) -> dict[int, Passage]:
@@ -169,4 +182,5 @@ def _copy_in_memory() -> Connection:
         copy.backup("main", original, "main") as backup,
     ):
         backup.step()
+    _renumber(copy)
     return copy

@@ -4,7 +4,7 @@ import os
 import re
 from typing import Any, NamedTuple, TypeVar
 
-from clew import files, git, settings
+from clew import files, git, index, settings
 from clew.errors import ClewError, UsageError
 
 T = TypeVar("T")
@@ -80,7 +80,8 @@ def own_root() -> str:
 
 
 def load() -> Registry:
-    tables = _read()
+    text = files.read_if_present(path())
+    tables = index.remembered(_parse, text.removeprefix("\ufeff")) if text else {}
     defaults: dict[str, Any] = _get(tables, "defaults", {})
     declared: dict[str, Any] = _get(tables, "vault", {})
     vaults = [_vault(name, _get(declared, name, {})) for name in declared] or [_unregistered()]
@@ -93,19 +94,17 @@ def load() -> Registry:
     return Registry(vaults, default, directive and _absolute(directive), **numbers)
 
 
-def _read() -> dict[str, Any]:
-    text = files.read_if_present(path())
-    if text is None:
-        return {}
-    text = text.removeprefix("\ufeff")
+def _parse(text: str) -> dict[str, Any]:
     try:
         try:
-            return settings.parse_toml(text)
+            tables = settings.parse_toml(text)
         except ValueError:
             # vaultmem accepts strings without quotes, so working registries have them.
-            return settings.parse_toml(re.sub(BARE_VALUE, r"\1'\2'", text))
+            tables = settings.parse_toml(re.sub(BARE_VALUE, r"\1'\2'", text))
     except ValueError as error:
         raise ClewError(f"{path()} is not valid TOML: {error}") from None
+    # The others are extensions' settings, and may hold their credentials.
+    return {name: table for name, table in tables.items() if name in ("defaults", "vault")}
 
 
 def _unregistered() -> Vault:

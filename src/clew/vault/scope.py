@@ -24,6 +24,7 @@ class Scope:
         self.vault = vault
         self.repo = None if files.is_within(os.path.realpath(cwd), os.path.realpath(vault.root)) else repo
         self._verdicts: dict[tuple[str, ...], bool] = {}
+        self._names: dict[str, bool] = {}
 
     def holds(self, note: Filed) -> bool:
         # Work that names no place at all could be anyone's, and would otherwise be nobody's.
@@ -37,7 +38,12 @@ class Scope:
         return self._verdicts[place]
 
     def _lists_repo(self, repos: list[str]) -> bool:
-        return any(self.repo and names_repo(name, self.repo) for name in repos)
+        return any(map(self._is_repo, repos))
+
+    def _is_repo(self, name: str) -> bool:
+        if name not in self._names:
+            self._names[name] = bool(self.repo and names_repo(name, self.repo))
+        return self._names[name]
 
     @cached_property
     def _project_keys(self) -> set[str]:

@@ -33,8 +33,8 @@ def find(here: Here, asking: Conversation | None) -> tuple[Work | None, list[Wor
     dropped = {each.cleared_from for each in recent if each.updated}
     offer, others = _choose(here, sorted(idle, key=lambda each: -each.updated), dropped)
 
-    saved = max(_saved_here(here, since, held), key=lambda session: session.updated, default=None)
-    if saved and (not offer or (offer.latest and saved.updated > offer.latest.updated)):
+    offered_at = offer.latest.updated if offer and offer.latest else since
+    if saved := next(_saved_here(here, offered_at, held), None):
         if offer and offer.latest and not offer.note:
             others.insert(0, offer)
         offer = units.of_session(here, saved.thread)
@@ -108,14 +108,11 @@ def _is_unfinished(work: Work, uncommitted: dict[str, set[str] | None]) -> bool:
 
 
 def _saved_here(here: Here, since: float, held: set[str]) -> Iterator[catalog.Session]:
-    """Sessions whose notes alone say that they go on here, as on a second machine."""
+    """Sessions whose notes alone say that they go on here, as on a second machine. The latest first."""
     recent = [each for each in here.picker.sessions if each.updated > since and each.status != "done"]
-    for session, _, _, rows in sessions.overviews(
-        here.vault, [each for each in recent if each.thread not in held]
-    ):
-        if not any(
-            units.is_row_for(row, here.repo) and units.branch_of(row) == here.repo.branch for row in rows
-        ):
+    idle = sorted((each for each in recent if each.thread not in held), key=lambda each: -each.updated)
+    for session, _, _, rows in sessions.overviews(here.vault, idle):
+        if here.repo.branch not in (units.branch_of(row) for row in rows if units.is_row_for(row, here.repo)):
             continue
         note = sessions.read(here.vault, session.thread)
         is_open = not note.finished and (note.next or note.evidence)

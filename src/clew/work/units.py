@@ -1,16 +1,15 @@
 """A piece of work: a session's note, the evidence of its conversations, or both."""
 
 import shlex
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from clew import git
 from clew.here import Here
 from clew.journal import caller, conversations, evidence
 from clew.journal.conversations import Conversation
 from clew.journal.evidence import Evidence
-
-if TYPE_CHECKING:
-    from clew.vault.sessions import GitRow, Note
+from clew.vault import catalog, sessions
+from clew.vault.sessions import GitRow, Note
 
 # Anything older has been summed up by the note, or overtaken.
 MOST_CONVERSATIONS = 3
@@ -19,7 +18,7 @@ SAVE_SLACK_SECONDS = 120
 
 
 class Work(NamedTuple):
-    note: "Note | None"
+    note: Note | None
     conversations: list[Conversation]  # those with evidence, the latest first
     evidence: Evidence | None
 
@@ -58,23 +57,23 @@ class Work(NamedTuple):
             self.note and self.latest and self.latest.updated > self.note.session.updated + SAVE_SLACK_SECONDS
         )
 
-    def row_for(self, repo: git.Repo) -> "GitRow | None":
+    def row_for(self, repo: git.Repo) -> GitRow | None:
         if not self.note or is_of_namesake(self.note, repo):
             return None
         return next((row for row in self.note.git if is_row_for(row, repo)), None)
 
 
-def is_row_for(row: "GitRow", repo: git.Repo) -> bool:
+def is_row_for(row: GitRow, repo: git.Repo) -> bool:
     return row.repo.strip("[]`").rpartition("/")[2].lower() == repo.name.lower()
 
 
-def is_of_namesake(note: "Note", repo: git.Repo) -> bool:
+def is_of_namesake(note: Note, repo: git.Repo) -> bool:
     """A row has only the repository's name, which another owner's may share."""
     remote = note.fields.get("remote", "")
     return bool(repo.remote) and remote != repo.remote and remote.rpartition("/")[2] == repo.name
 
 
-def branch_of(row: "GitRow") -> str:
+def branch_of(row: GitRow) -> str:
     return row.worktree.split(" ")[0].strip("`")
 
 
@@ -93,8 +92,6 @@ def of_conversation(here: Here, conversation: Conversation) -> Work:
 
 
 def of_session(here: Here, thread: str) -> Work:
-    from clew.vault import sessions
-
     note = sessions.read(here.vault, thread)
     for member in members(here, note.session.thread)[:MOST_CONVERSATIONS]:
         caller.refreshed(here.journal, member)
@@ -118,16 +115,14 @@ def has_history(here: Here, conversation: Conversation) -> bool:
     )
 
 
-def _note(here: Here, thread: str) -> "Note | None":
+def _note(here: Here, thread: str) -> Note | None:
     if not thread:
         return None
-    from clew.vault import catalog, sessions
-
     # The person may have renamed or deleted it.
     return sessions.read(here.vault, thread) if catalog.find_session(here.vault, thread) else None
 
 
-def _work(here: Here, note: "Note | None", history: list[Conversation]) -> Work:
+def _work(here: Here, note: Note | None, history: list[Conversation]) -> Work:
     told = [
         member
         for member in {(m.number, m.after): m for m in history}.values()
