@@ -114,10 +114,14 @@ def locate(folder: str) -> Repo:
     return Repo(remote or common_dir, root, remote, _branch(root, git_dir), git_dir, common_dir)
 
 
-def cloned_at(repo: Repo) -> float:
-    """Git writes this file when it makes a repository, and never again. Without it, the answer is now."""
+def clone_mark(repo: Repo) -> str:
+    """What a clone keeps when it is moved or given another remote, and no other has. Empty if unknown."""
+    # Git writes this file when it makes a repository, and never again.
     path = os.path.join(repo.common_dir, "description")
-    return os.path.getmtime(path) if repo.common_dir and os.path.exists(path) else time.time()
+    if not repo.common_dir or not os.path.exists(path):
+        return ""
+    facts = os.stat(path)
+    return f"{facts.st_ino} {facts.st_mtime_ns}"
 
 
 def normalise_remote(url: str) -> str:

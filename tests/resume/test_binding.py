@@ -273,6 +273,14 @@ def test_work_survives_a_renamed_remote(home, terminal, repo):
     assert work.holds(fresh_brief(terminal, repo))
 
 
+@pytest.mark.parametrize("remote", [None, "git@example.com:acme/draft.git"])
+def test_work_survives_a_moved_folder(home, terminal, remote):
+    folder = home.repo("draft", remote)
+    crashed(terminal, folder)
+    home.clew("ingest")
+    assert work.holds(fresh_brief(terminal, folder.rename(home.path / "product")))
+
+
 def test_another_repository_cloned_into_the_same_folder_gets_none_of_its_work(home, terminal, repo):
     crashed(terminal, repo)
     home.clew("ingest")

@@ -112,3 +112,42 @@ def test_notes_that_still_hold_it_are_named_and_left_alone(home, claude, how):
 def test_an_unclear_request_forgets_nothing(home, secret, words):
     home.clew("forget", *words, code=2)
     assert b"falcon" in work.stored_bytes(home)
+
+
+def test_a_folder_inside_a_repository_stands_only_for_what_was_begun_there(home, terminal, repo):
+    (repo / "legal").mkdir()
+    work.do(Claude(terminal(), repo)).stop()
+    work.do(Claude(terminal(), repo / "legal"), "falcon").stop()
+    assert home.json("forget", "--repo", repo / "legal")["events"] == 3
+    home.clew("ingest")
+    assert b"falcon" not in work.stored_bytes(home) and b"cart is off" in work.stored_bytes(home)
+
+
+def test_what_was_not_read_yet_below_a_folder_stays_out_too(home, terminal):
+    work.do(Codex(terminal(), home.repo("clients/lab")), "falcon")
+    work.do(Codex(terminal(), home.repo("clients-public")))
+    home.clew("forget", "--repo", "clients")
+    home.clew("ingest")
+    assert b"falcon" not in work.stored_bytes(home) and b"cart is off" in work.stored_bytes(home)
+
+
+def test_a_repository_is_forgotten_under_the_name_that_it_was_moved_to(home, secret):
+    secret.cwd.rename(home.path / "workshop")
+    assert home.json("forget", "--repo", "workshop")["events"] == 3
+
+
+def test_a_live_agent_keeps_its_session_when_the_day_is_forgotten(home, claude):
+    work.do(claude).clew("start", "fix-cart", "--goal", "Right totals")
+    home.clew("forget", "--since", day(DAY))
+    assert claude.clew("save", "--next", "use Decimal").stdout == "Saved fix-cart.\n"
+
+
+def test_a_forgotten_text_takes_messages_with_it_and_no_agents_lock(home, terminal, repo, claude):
+    claude.clew("start", "launch", "--goal", "Prepare the falcon")
+    claude.clew("claim", "src", "--level", "locked", "--reason", "splitting it")
+    claude.clew("share", "the falcon has landed")
+    assert "and 1 shared message" in home.clew("forget", "--text", "falcon", "--dry-run").stdout
+    home.clew("forget", "--text", "falcon")
+    assert not any(b"falcon" in path.read_bytes() for path in home.data.glob("bridge-*"))
+    other = Claude(terminal(), repo)
+    assert other.fire("PreToolUse", **other.editing("src/cart.py"))["permissionDecision"] == "deny"

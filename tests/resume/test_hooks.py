@@ -196,6 +196,24 @@ def test_what_is_done_in_an_excluded_subfolder_is_left_out(home, repo, claude):
     assert work.holds(claude.start("compact")) and b"falcon" not in work.stored_bytes(home)
 
 
+def test_a_conversation_stays_excluded_after_it_leaves_the_folder(home, terminal, repo, agent):
+    home.write(".config/clew/config.toml", 'exclude = ["~/lab"]')
+    private = agent(terminal(), home.repo("lab"))
+    private.start()
+    work.do(private, "falcon").cwd = repo
+    private.stop()
+    assert private.start("resume") == "" and b"falcon" not in work.stored_bytes(home)
+
+
+@pytest.mark.parametrize(
+    "script", ["cd ~/lab && make falcon", "pytest ../lab/test_falcon.py", "cd ../lab; make"]
+)
+def test_a_command_that_reaches_into_an_excluded_folder_is_left_out(home, claude, script):
+    home.write(".config/clew/config.toml", 'exclude = ["~/lab"]')
+    work.do(claude).shell(script, "error: falcon", code=2)
+    assert work.holds(claude.start("compact")) and b"falcon" not in work.stored_bytes(home)
+
+
 def test_clew_home_moves_every_store(home, terminal, repo):
     conversation = work.do(Claude(terminal(), repo, env={"CLEW_HOME": str(home.path / "elsewhere")}))
     conversation.start(), conversation.clew("start", "fix-cart", "--goal", "Right totals")

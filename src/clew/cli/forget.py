@@ -2,10 +2,9 @@
 
 import argparse
 import math
-import os
 from datetime import date, datetime, time
 
-from clew import files, git, text
+from clew import text
 from clew.cli.reply import Reply
 from clew.errors import ClewError, UsageError
 from clew.here import Here
@@ -32,8 +31,9 @@ def configure_forget(parser: argparse.ArgumentParser) -> None:
 
 
 def run_forget(args: argparse.Namespace, here: Here) -> Reply:
-    gone = forget.forget(here, _selections(args, here), args.dry_run)
+    gone = forget.forget(here, _selection(args, here), args.dry_run)
     amount = f"{text.count(gone.events, 'event')} in {text.count(len(gone.conversations), 'conversation')}"
+    amount += f", and {text.count(gone.messages, 'shared message')}" if gone.messages else ""
     lines = [
         f"Would forget {amount}." if args.dry_run else f"Forgot {amount}. Later ingests will leave them out."
     ]
@@ -46,7 +46,7 @@ def run_forget(args: argparse.Namespace, here: Here) -> Reply:
     return Reply("\n".join(lines), gone)
 
 
-def _selections(args: argparse.Namespace, here: Here) -> list[purge.Selection]:
+def _selection(args: argparse.Namespace, here: Here) -> purge.Selection:
     since = datetime.combine(args.since, time.min).timestamp() if args.since else -math.inf
     until = datetime.combine(args.until, time.max).timestamp() if args.until else math.inf
     if since > until:
@@ -54,25 +54,13 @@ def _selections(args: argparse.Namespace, here: Here) -> list[purge.Selection]:
     if args.text is not None:
         if len(args.text.strip()) < SHORTEST_TEXT or args.since or args.until:
             raise UsageError(f"--text takes at least {SHORTEST_TEXT} characters, and no dates")
-        return [purge.Selection(text=args.text)]
+        return purge.Selection(text=args.text)
     if args.conversation is not None:
         if not (conversation := conversations.find(here.journal, args.conversation)):
             raise ClewError(f"the journal has no conversation {args.conversation}; `clew history` lists them")
-        return [purge.Selection(conversation, since=since, until=until)]
+        return purge.Selection([conversation], since=since, until=until)
     if args.repo is not None:
-        return [purge.Selection(repo=repo, since=since, until=until) for repo in _repos(args.repo, here)]
+        return forget.at_place(here, args.repo)._replace(since=since, until=until)
     if not (args.since or args.until):
         raise UsageError("say what to forget: --conversation, --repo, --text, or --since and --until")
-    return [purge.Selection(since=since, until=until)]
-
-
-def _repos(name: str, here: Here) -> set[str]:
-    """The one named, and those that have been in or below its folder, which may have gone."""
-    folder = os.path.realpath(os.path.join(here.cwd, name))
-    repos = {git.locate(folder).id} if os.path.isdir(folder) else set()
-    for known in conversations.select(here.journal, "true"):
-        if files.is_within(known.root, folder) or known.repo in (name, git.normalise_remote(name) or name):
-            repos.add(known.repo)
-    if not name or not repos:
-        raise ClewError(f"{name!r} is neither a folder nor a repository that the journal knows")
-    return repos
+    return purge.Selection(since=since, until=until)

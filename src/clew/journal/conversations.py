@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from clew import database, git, processes
+from clew import database, files, git, processes
 from clew.database import Connection
 from clew.errors import ClewError
 
@@ -18,6 +18,7 @@ class Conversation(NamedTuple):
     root: str
     remote: str
     common_dir: str
+    clone: str  # its mark, by which it is known after a move
     headless: bool
     transcript: str
     branch: str
@@ -115,9 +116,19 @@ def ensure(db: Connection, harness: str, id: str, cwd: str, headless: bool) -> C
     repo = git.locate(cwd)
     with database.transaction(db):
         db.execute(
-            "INSERT OR IGNORE INTO conversations (harness, id, cwd, repo, root, remote, common_dir, headless) "
-            "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            (harness, id, cwd, repo.id, repo.root, repo.remote, repo.common_dir, headless),
+            "INSERT OR IGNORE INTO conversations (harness, id, cwd, repo, root, remote, common_dir, clone, headless) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (
+                harness,
+                id,
+                cwd,
+                repo.id,
+                repo.root,
+                repo.remote,
+                repo.common_dir,
+                git.clone_mark(repo),
+                headless,
+            ),
         )
         return select(db, "id = ? AND harness = ?", id, harness)[0]
 
@@ -134,13 +145,17 @@ def update(db: Connection, conversation: Conversation, **changes: Any) -> Conver
 
 
 def follow_repository(db: Connection, repo: git.Repo) -> None:
-    """A folder's id changes when it becomes a repository, and whenever its remote does."""
-    before_remote = "repo != ?1 AND repo IN (?2, ?3)"
-    # Not those of another repository that was once cloned into the same folder.
-    same_clone = "repo != ?1 AND common_dir = ?3 AND started > ?4"
-    where = f"{before_remote} OR {same_clone}"
-    for earlier in select(db, where, repo.id, repo.root, repo.common_dir or repo.root, git.cloned_at(repo)):
-        facts = {"repo": repo.id, "remote": repo.remote, "common_dir": repo.common_dir}
+    """A folder may become a repository, and a clone may be moved or given another remote."""
+    clone = git.clone_mark(repo)
+    without_remote = "repo != ?1 AND repo IN (?2, ?3)"
+    same_clone = "?4 != '' AND clone = ?4 AND (repo, common_dir) != (?1, ?3)"
+    values = (repo.id, repo.root, repo.common_dir or repo.root, clone)
+    for earlier in select(db, f"{without_remote} OR {same_clone}", *values):
+        facts = {"repo": repo.id, "remote": repo.remote, "common_dir": repo.common_dir, "clone": clone}
+        old, new = (folder.removesuffix("/.git") for folder in (earlier.common_dir, repo.common_dir))
+        for name, path in (("root", earlier.root), ("cwd", earlier.cwd)):
+            if old and files.is_within(path, old):
+                facts[name] = new + path.removeprefix(old)
         update(db, earlier, revision=earlier.revision + 1, **facts)
 
 

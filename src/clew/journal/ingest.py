@@ -57,7 +57,9 @@ def catch_up_nearby(db: Connection, cwd: str, repo: git.Repo, deadline: float = 
 
 
 def folder_of(harness: Harness, transcript: str) -> str:
-    """Where the conversation ran, from the start of its transcript alone."""
+    """Where the conversation ran, from the start of its transcript alone. Empty if that is not written yet."""
+    if not os.path.exists(harnesses.file_of(transcript)):
+        return ""
     return next(filter(None, (batch.header.cwd for batch in islice(harness.read(transcript, {}), 2))), "")
 
 
@@ -68,7 +70,7 @@ def _may_be_of(db: Connection, harness: Harness, transcript: str, repo: git.Repo
     )
     if known := db.execute(owner, (transcript,)).get:
         return bool(known == repo.id)
-    folder = os.path.exists(harnesses.file_of(transcript)) and folder_of(harness, transcript)
+    folder = folder_of(harness, transcript)
     return not folder or git.locate(folder).id == repo.id
 
 
@@ -90,10 +92,12 @@ def batches(db: Connection, harness: Harness, transcript: str, excluded: list[st
         conversation, new = _conversation(db, harness, transcript, batch.header, excluded), []
         if conversation:
             calls = _awaiting_results(db, conversation) if calls is None else calls
-            new = rows.from_events(unwanted.outside(batch.events, excluded), conversation, calls)
+            new = rows.from_events(
+                unwanted.outside(batch.events, conversation.cwd, excluded), conversation, calls
+            )
         with database.transaction(db):
             if conversation:
-                _store(db, conversation, new, batch.header, excluded)
+                _store(db, conversation, new, batch.header)
             _advance(db, harness, transcript, conversation, batch)
         yield batch
     if stamp:
@@ -103,9 +107,10 @@ def batches(db: Connection, harness: Harness, transcript: str, excluded: list[st
 
 def add_events(db: Connection, conversation: Conversation, events: Iterable[Event]) -> None:
     """Store evidence that came by a hook and not from a transcript."""
-    new = rows.from_events(events, conversation, _awaiting_results(db, conversation))
+    wanted = unwanted.outside(list(events), conversation.cwd, unwanted.excluded_folders())
+    new = rows.from_events(wanted, conversation, _awaiting_results(db, conversation))
     with database.transaction(db):
-        _store(db, conversation, new, Header(), unwanted.excluded_folders())
+        _store(db, conversation, new, Header())
 
 
 def _is_wanted(db: Connection, harness: Harness, header: Header, written: float, excluded: list[str]) -> bool:
@@ -116,10 +121,10 @@ def _is_wanted(db: Connection, harness: Harness, header: Header, written: float,
     if not rules and not excluded:
         return True
     cwd = known.cwd if known else header.cwd
-    applicable = unwanted.applying(rules, header.conversation, known.repo if known else git.locate(cwd).id)
-    return not (cwd and unwanted.is_excluded(cwd, excluded)) and not unwanted.cover_all_until(
-        applicable, written
-    )
+    if cwd and unwanted.is_excluded(cwd, excluded):
+        return False
+    repo = known.repo if known else git.locate(cwd).id
+    return not unwanted.cover_all_until(unwanted.applying(rules, header.conversation, repo, cwd), written)
 
 
 def _conversation(
@@ -165,12 +170,10 @@ def _awaiting_results(db: Connection, conversation: Conversation) -> dict[str, l
     return calls
 
 
-def _store(
-    db: Connection, conversation: Conversation, new: list[Row], header: Header, excluded: list[str]
-) -> None:
+def _store(db: Connection, conversation: Conversation, new: list[Row], header: Header) -> None:
     # Read under the write lock, so that nothing slips in behind a `forget`.
-    rules = unwanted.applying(unwanted.rules(db), conversation.id, conversation.repo)
-    new = unwanted.sift(new, conversation, rules, excluded)
+    rules = unwanted.applying(unwanted.rules(db), conversation.id, conversation.repo, conversation.cwd)
+    new = unwanted.sift(new, rules)
     if new:
         before = db.execute("SELECT max(number) FROM events").get or 0
         db.executemany(_UPSERT, ((conversation.number, *row) for row in new))

@@ -1,6 +1,8 @@
 """Taking evidence out of the journal, down to the file's bytes."""
 
+import json
 import math
+import os
 import time
 from typing import Any, NamedTuple
 
@@ -13,15 +15,23 @@ from clew.journal import conversations, unwanted
 from clew.journal.conversations import Conversation
 from clew.journal.unwanted import Rule
 
+_CHOSEN = "(SELECT value FROM json_each(?3))"
+
 
 class Selection(NamedTuple):
-    """A conversation, a repository or a text. A stretch of time stands alone, or narrows one of the first two."""
+    """Some conversations, a text, or a stretch of time. The last may also narrow the first."""
 
-    conversation: Conversation | None = None
-    repo: str = ""
+    conversations: list[Conversation] | None = None
     text: str = ""
     since: float = -math.inf
     until: float = math.inf
+    # Where the conversations were chosen by their place: it may have more, which are not read yet.
+    repos: tuple[str, ...] = ()
+    folder: str = ""
+
+    @property
+    def is_of_whole_conversations(self) -> bool:
+        return self.conversations is not None and (self.since, self.until) == (-math.inf, math.inf)
 
 
 class Found(NamedTuple):
@@ -34,7 +44,8 @@ class Found(NamedTuple):
 def find(db: Connection, selection: Selection) -> Found:
     where, values = _condition(db, selection)
     holders = f"SELECT conversation FROM events WHERE {where}"
-    affected = conversations.select(db, f"number IN ({holders}) OR {_whole(selection)}", *values)
+    whole = f"number IN {_CHOSEN}" if selection.is_of_whole_conversations else "false"
+    affected = conversations.select(db, f"number IN ({holders}) OR {whole}", *values)
     sources = "SELECT transcript FROM sources WHERE conversation = ?"
     said = f"SELECT DISTINCT text FROM events WHERE {where} AND kind IN ('request', 'command') AND length(text) >= 20"
     return Found(
@@ -48,13 +59,10 @@ def find(db: Connection, selection: Selection) -> Found:
 def forget(db: Connection, selection: Selection) -> None:
     where, values = _condition(db, selection)
     with database.transaction(db):
-        unwanted.add(db, rule := _rule(selection))
+        for rule in _rules(selection):
+            unwanted.add(db, rule)
         affected = find(db, selection).conversations
-        if selection.repo:
-            # A transcript names only a folder, which may yet go, or become another repository.
-            for conversation in affected:
-                unwanted.add(db, rule._replace(scope="conversation", subject=conversation.id))
-        if selection.conversation or selection.repo:
+        if selection.conversations:
             own = f"SELECT at, digest FROM events WHERE {where} AND NOT inherited AND at"
             db.execute(f"INSERT OR IGNORE INTO forgotten_events {own}", values)
         db.execute(f"DELETE FROM events WHERE {where}", values)
@@ -76,16 +84,17 @@ def forget(db: Connection, selection: Selection) -> None:
 
 
 def _condition(db: Connection, selection: Selection) -> tuple[str, tuple[Any, ...]]:
-    """Over events. `_whole` uses the same numbered values."""
+    """Over events."""
     db.create_scalar_function("holds", _holds, 2)
-    number = selection.conversation.number if selection.conversation else 0
-    where = (
-        "at BETWEEN ?1 AND ?2 AND (?3 IN (0, conversation) OR inherited AND (at, digest) IN "
-        "(SELECT at, digest FROM events WHERE conversation = ?3 AND NOT inherited)) "
-        "AND (?4 = '' OR conversation IN (SELECT number FROM conversations WHERE repo = ?4)) "
-        "AND (?5 = '' OR holds(text || char(10) || names || char(10) || error, ?5))"
+    chosen = (
+        None if selection.conversations is None else json.dumps([c.number for c in selection.conversations])
     )
-    return where, (selection.since, selection.until, number, selection.repo, selection.text)
+    where = (
+        f"at BETWEEN ?1 AND ?2 AND (?3 IS NULL OR conversation IN {_CHOSEN} OR inherited AND (at, digest) IN "
+        f"(SELECT at, digest FROM events WHERE conversation IN {_CHOSEN} AND NOT inherited)) "
+        "AND (?4 = '' OR holds(text || char(10) || names || char(10) || error, ?4))"
+    )
+    return where, (selection.since, selection.until, chosen, selection.text)
 
 
 def _holds(*values: object) -> bool:
@@ -94,32 +103,27 @@ def _holds(*values: object) -> bool:
     return str(words).lower() in str(text).lower()
 
 
-def _whole(selection: Selection) -> str:
-    """Over conversations: those that go even if they have no events."""
-    return (
-        "0"
-        if (selection.since, selection.until) != (-math.inf, math.inf)
-        else "number = ?3 OR ?4 != '' AND repo = ?4"
-    )
-
-
-def _rule(selection: Selection) -> Rule:
-    # Forgetting is about the past. Only a conversation, or a text, stays unwanted when it comes again.
-    past = (selection.since, min(selection.until, time.time()))
+def _rules(selection: Selection) -> list[Rule]:
     if selection.text:
-        return Rule("text", unwanted.conceal(selection.text))
-    if selection.conversation:
-        return Rule("conversation", selection.conversation.id, selection.since, selection.until)
-    return (
-        Rule("repository", unwanted.conceal(selection.repo), *past)
-        if selection.repo
-        else Rule("dates", "", *past)
+        return [Rule("text", unwanted.conceal(selection.text))]
+    # Forgetting is about the past. Only a text, or a conversation that was named, stays unwanted in future.
+    past = (selection.since, min(selection.until, time.time()))
+    if selection.conversations is None:
+        return [Rule("dates", "", *past)]
+    places = [Rule("repository", unwanted.conceal(repo), *past) for repo in selection.repos]
+    places += [Rule("folder", unwanted.conceal(os.path.join(selection.folder, "")), *past)] * bool(
+        selection.folder
     )
+    # A transcript names only its folder, which may yet go, or become another repository.
+    span = past if places else (selection.since, selection.until)
+    return places + [Rule("conversation", each.id, *span) for each in selection.conversations]
 
 
 def _tidy(db: Connection, conversation: Conversation, selection: Selection) -> None:
     key = (conversation.number,)
-    if updated := db.execute("SELECT max(at) FROM events WHERE conversation = ?", key).get:
+    updated = db.execute("SELECT max(at) FROM events WHERE conversation = ?", key).get or 0
+    # One that is still going on keeps its session.
+    if updated or (conversation.is_live and not selection.is_of_whole_conversations):
         title = conversation.title if selection.text else ""  # it may sum up what is gone
         conversations.update(
             db, conversation, updated=updated, revision=conversation.revision + 1, title=title

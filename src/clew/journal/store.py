@@ -17,6 +17,7 @@ MIGRATIONS = (
         root TEXT NOT NULL,
         remote TEXT NOT NULL,
         common_dir TEXT NOT NULL,
+        clone TEXT NOT NULL,
         headless INTEGER NOT NULL,
         transcript TEXT NOT NULL DEFAULT '',
         branch TEXT NOT NULL DEFAULT '',
@@ -41,7 +42,7 @@ MIGRATIONS = (
         UNIQUE (id, harness)
     ) STRICT;
     CREATE INDEX conversations_by_repo ON conversations (repo, max(updated, seen));
-    CREATE INDEX conversations_by_clone ON conversations (common_dir, repo);
+    CREATE INDEX conversations_by_clone ON conversations (clone, repo, common_dir);
     CREATE INDEX conversations_by_thread ON conversations (thread) WHERE thread != '';
     CREATE INDEX conversations_by_pid ON conversations (pid) WHERE pid != 0;
 

@@ -11,10 +11,9 @@ from clew import database, files, git, settings
 from clew.database import Connection
 from clew.errors import ClewError
 from clew.harnesses.events import Event
-from clew.journal.conversations import Conversation
 from clew.journal.rows import Row
 
-Scope = Literal["conversation", "repository", "dates", "text"]
+Scope = Literal["conversation", "repository", "folder", "dates", "text"]
 # The hash is tried wherever the text's first letters occur, so those are kept in the clear.
 ANCHOR_LETTERS = 2
 
@@ -67,11 +66,22 @@ def excluded_folders() -> list[str]:
     return [os.path.realpath(folder) for folder in folders]
 
 
-def outside(events: list[Event], folders: list[str]) -> list[Event]:
-    """Without the commands that ran in an excluded folder."""
-    if not folders:
-        return events
-    return [e for e in events if not (e.kind == "command" and e.body and is_excluded(e.body, folders))]
+def outside(events: list[Event], cwd: str, folders: list[str]) -> list[Event]:
+    return [event for event in events if not reaches(event, cwd, folders)] if folders else events
+
+
+def reaches(event: Event, cwd: str, folders: list[str]) -> bool:
+    """Whether it edits or reads a file in one of the folders, or is a command that runs there or names one."""
+    paths = [os.path.join(cwd, event.text)] if event.kind in ("edit", "read") else []
+    if event.kind == "command":
+        from clew.journal import mentions
+
+        cwd = os.path.join(cwd, event.body)
+        if is_excluded(cwd, folders):
+            return True
+        paths = [mention.path for mention in mentions.in_script(event.text, cwd)]
+    real = (os.path.realpath(path) for path in paths if path.isprintable())
+    return any(files.is_within(path, folder) for path in real for folder in folders)
 
 
 def is_excluded(cwd: str, folders: list[str]) -> bool:
@@ -80,10 +90,12 @@ def is_excluded(cwd: str, folders: list[str]) -> bool:
     return any(files.is_within(place, folder) for place in places for folder in folders)
 
 
-def applying(every: list[Rule], conversation_id: str, repo: str) -> list[Rule]:
+def applying(every: list[Rule], conversation_id: str, repo: str, cwd: str) -> list[Rule]:
     def applies(rule: Rule) -> bool:
         if rule.scope == "repository":
             return rule.subject.startswith(f"{len(repo)} ") and holds(repo, rule.subject)
+        if rule.scope == "folder":
+            return holds(f"{os.path.realpath(cwd)}/"[: int(rule.subject.partition(" ")[0])], rule.subject)
         return rule.scope != "conversation" or rule.subject == conversation_id
 
     return list(filter(applies, every))
@@ -100,21 +112,10 @@ def forbid(applicable: list[Rule], at: float, text: str) -> bool:
     )
 
 
-def sift(
-    rows: list[Row], conversation: Conversation, applicable: list[Rule], folders: list[str]
-) -> list[Row]:
-    def in_excluded_folder(row: Row) -> bool:
-        path = os.path.join(conversation.root, row.text)
-        return row.kind in ("edit", "read") and any(files.is_within(path, folder) for folder in folders)
-
-    if not applicable and not folders:
+def sift(rows: list[Row], applicable: list[Rule]) -> list[Row]:
+    if not applicable:
         return rows
-    return [
-        row
-        for row in rows
-        if not forbid(applicable, row.at, f"{row.text}\n{row.names}\n{row.error}")
-        and not in_excluded_folder(row)
-    ]
+    return [row for row in rows if not forbid(applicable, row.at, f"{row.text}\n{row.names}\n{row.error}")]
 
 
 def pause(db: Connection, conversation_id: str, now: float, is_new: bool) -> None:

@@ -6,26 +6,25 @@ import os
 import re
 from collections.abc import Iterator
 
-from clew import files, text
+from clew import text
 from clew.database import Connection
 from clew.harnesses.events import Event
 from clew.journal import conversations, rows, unwanted
 from clew.journal.conversations import Conversation
 from clew.journal.unwanted import Rule
-from clew.stash import mentions
 
 
 def wanted(db: Connection, conversation: Conversation, events: Iterator[Event]) -> Iterator[Event]:
     rules, folders = _rules(db, conversation), unwanted.excluded_folders()
     if unwanted.is_excluded(conversation.cwd, folders):
         return
-    excluded = [(folder, _spellings(folder, conversation.cwd)) for folder in folders]
+    spellings = [_spellings(folder, conversation.cwd) for folder in folders]
     withheld = set()
     for event in events:
         if (
             (event.kind == "result" and event.id in withheld)
             or (rules and unwanted.forbid(rules, event.at, _words(event)))
-            or any(_reaches(event, conversation.cwd, *each) for each in excluded)
+            or (folders and (unwanted.reaches(event, conversation.cwd, folders) or _names(event, spellings)))
         ):
             withheld.add(event.id)
         elif event.kind == "compaction" and withheld:
@@ -49,7 +48,7 @@ def _rules(db: Connection, conversation: Conversation) -> list[Rule]:
     parent = conversations.get(db, conversation.forked_from)
     # A parent that the journal lacks may have been forgotten. An event with no time has 0.
     inherited = _rules(db, parent) if parent else [Rule("dates", "", since=1)]
-    return unwanted.applying(every, conversation.id, conversation.repo) + [
+    return unwanted.applying(every, conversation.id, conversation.repo, conversation.cwd) + [
         rule._replace(until=min(rule.until, fork)) for rule in inherited if rule.scope != "text"
     ]
 
@@ -71,12 +70,6 @@ def _spellings(folder: str, cwd: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![\w.-])(?:(?:{whole})(?![\w.-])|(?<!/)(?:\./)?{relative}/)")
 
 
-def _reaches(event: Event, cwd: str, folder: str, spellings: re.Pattern[str]) -> bool:
-    """Whether it is a call or a result that has to do with an excluded folder."""
-    paths = [os.path.join(cwd, event.text)] if event.kind in ("edit", "read") else []
-    if event.kind == "command":
-        cwd = os.path.join(cwd, event.body)
-        paths = [cwd, *(mention.path for mention in mentions.in_script(event.text, cwd))]
-    if event.kind in ("command", "tool", "result") and spellings.search(f"{event.text}\n{event.body}"):
-        return True
-    return any(files.is_within(os.path.realpath(path), folder) for path in paths if path.isprintable())
+def _names(event: Event, spellings: list[re.Pattern[str]]) -> bool:
+    is_call_or_result = event.kind in ("command", "tool", "result")
+    return is_call_or_result and any(each.search(f"{event.text}\n{event.body}") for each in spellings)

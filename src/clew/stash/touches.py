@@ -11,9 +11,9 @@ from clew import harnesses
 from clew.database import Connection
 from clew.git import Repo
 from clew.harnesses.events import NOT_RUN
-from clew.journal import conversations, ingest
+from clew.journal import conversations, ingest, mentions
 from clew.journal.conversations import Conversation
-from clew.stash import mentions, plumbing
+from clew.stash import plumbing
 
 NEW, CHANGED, DELETED = "new", "changed", "deleted"
 

@@ -5,11 +5,11 @@ import os
 from contextlib import suppress
 from typing import NamedTuple
 
-from clew import files, folders, harnesses, index, text
+from clew import files, folders, git, harnesses, index, text
 from clew.bridge import purge as bridge_purge
 from clew.errors import ClewError
 from clew.here import Here
-from clew.journal import mishaps, purge
+from clew.journal import conversations, mishaps, purge
 from clew.records import folder as records
 from clew.stash import shelf
 from clew.upkeep import backfill
@@ -23,31 +23,48 @@ MOST_PHRASES = 2000
 class Forgotten(NamedTuple):
     events: int
     conversations: list[str]
+    messages: int  # between agents
     # The person's and the harnesses' files, which clew leaves alone.
     notes: list[str]
     transcripts: list[str]
 
 
-def forget(here: Here, selections: list[purge.Selection], dry_run: bool) -> Forgotten:
-    found = [purge.find(here.journal, selection) for selection in selections]
-    holding = _notes_holding(here, [phrase for each in found for phrase in each.phrases])
-    transcripts = {harnesses.file_of(path) for each in found for path in each.transcripts}
-    for selection in selections:
-        if selection.text:
-            # The journal never held most of what a transcript does, so any of them may have the text.
-            every = {harnesses.file_of(source.transcript) for source in backfill.everything()}
-            transcripts |= {path for path in every - transcripts if _holds(path, selection.text)}
-        if not dry_run:
-            purge.forget(here.journal, selection)
-            bridge_purge.forget(selection)
+def forget(here: Here, selection: purge.Selection, dry_run: bool) -> Forgotten:
+    found = purge.find(here.journal, selection)
+    holding = _notes_holding(here, found.phrases)
+    transcripts = set(map(harnesses.file_of, found.transcripts))
+    if selection.text:
+        # The journal never held most of what a transcript does, so any of them may have the text.
+        every = {harnesses.file_of(source.transcript) for source in backfill.everything()}
+        transcripts |= {path for path in every - transcripts if _holds(path, selection.text)}
     if not dry_run:
+        purge.forget(here.journal, selection)
         index.erase()
         with suppress(FileNotFoundError):
             os.unlink(mishaps.path())
-    ids = [conversation.id for each in found for conversation in each.conversations]
-    return Forgotten(
-        sum(each.events for each in found), ids, holding, sorted(filter(os.path.exists, transcripts))
+    messages = bridge_purge.forget(selection, dry_run)
+    ids = [conversation.id for conversation in found.conversations]
+    return Forgotten(found.events, ids, messages, holding, sorted(filter(os.path.exists, transcripts)))
+
+
+def at_place(here: Here, name: str) -> purge.Selection:
+    """A repository by its remote, or all that was begun in or below a folder, which may have gone."""
+    folder = os.path.realpath(os.path.join(here.cwd, name))
+    every, repo = conversations.select(here.journal, "true"), git.locate(folder)
+    # A folder that lies inside a repository does not stand for the whole of it.
+    repos, clone = (
+        ({repo.id}, git.clone_mark(repo)) if os.path.isdir(folder) and repo.root == folder else (set(), "")
     )
+    for known in every:
+        is_named = known.repo in (name, git.normalise_remote(name) or name)
+        if is_named or files.is_within(known.root, folder) or (clone and known.clone == clone):
+            repos.add(known.repo)
+    chosen = [
+        each for each in every if each.repo in repos or files.is_within(os.path.realpath(each.cwd), folder)
+    ]
+    if not name or not (chosen or os.path.isdir(folder)):
+        raise ClewError(f"{name!r} is neither a folder nor a repository that the journal knows")
+    return purge.Selection(chosen, repos=tuple(repos), folder=folder)
 
 
 def _notes_holding(here: Here, phrases: list[str]) -> list[str]:

@@ -151,7 +151,7 @@ def _missed(
             batch = next(batch for batch in harness.read(path, {}) if batch.events)
             header, began, repo = batch.header, batch.events[0].at, git.locate(batch.header.cwd)
             known = conversations.by_id(db, header.conversation, harness.NAME)
-            rules = unwanted.applying(unwanted.rules(db), header.conversation, repo.id)
+            rules = unwanted.applying(unwanted.rules(db), header.conversation, repo.id, header.cwd)
             left_out = unwanted.is_excluded(header.cwd, excluded) or unwanted.forbid(rules, written[path], "")
             due = began > since and not header.subagent and (not only or repo.root == only.root)
             if due and not left_out and not (known and known.seen):

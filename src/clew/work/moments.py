@@ -81,7 +81,7 @@ def switched_off(call: Call, here: Here) -> None:
 
 
 def _register(harness: Harness, call: Call, here: Here) -> Conversation | None:
-    if unwanted.is_excluded(call.cwd, unwanted.excluded_folders()):
+    if _is_excluded(harness, call, here):
         return None
     db = here.journal
     with database.transaction(db):
@@ -93,6 +93,20 @@ def _register(harness: Harness, call: Call, here: Here) -> Conversation | None:
         if call.moment == "start" and conversation.headless and not headless:
             conversation = conversations.update(db, conversation, headless=False)
         return binding.attend(db, conversation, call, here.repo)
+
+
+def _is_excluded(harness: Harness, call: Call, here: Here) -> bool:
+    """By where it is now, and by where it began, since an agent may leave its folder."""
+    if not (folders := unwanted.excluded_folders()):
+        return False
+    if unwanted.is_excluded(call.cwd, folders):
+        return True
+    if known := conversations.by_id(here.journal, call.conversation, harness.NAME):
+        return unwanted.is_excluded(known.cwd, folders)
+    from clew.journal import ingest
+
+    began_in = ingest.folder_of(harness, call.transcript)
+    return bool(began_in) and unwanted.is_excluded(began_in, folders)
 
 
 def _read_evidence(harness: Harness, call: Call, here: Here, conversation: Conversation) -> bool:
