@@ -106,3 +106,17 @@ def test_bad_input_shares_nothing(home, repo):
     ):
         home.clew("share", *words, cwd=repo, code=code)
     assert texts(home, repo) == []
+
+
+def test_a_message_follows_its_addressee_through_a_clear(agent):
+    sender, receiver = agent(), agent()
+    sender.clew("share", "--to", name(receiver), "leave pay.py alone")
+    successor, brief = receiver.clear()
+    assert (brief + prompt(successor) + prompt(successor)).count("leave pay.py alone") == 1
+
+
+def test_an_agent_that_sat_idle_behind_a_daemon_still_gets_what_was_shared(agent, terminal, repo):
+    idle, sender = agent(kind=Codex, process=terminal("app-server")), agent()
+    sender.clew("share", "the users table is being renamed")
+    let_pass(repo, 31)
+    assert "being renamed" in prompt(idle)

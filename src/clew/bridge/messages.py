@@ -85,6 +85,12 @@ def notify(store: Store, agent: "Agent", what: str, paths: list[str]) -> None:
     share(store, agent._replace(id="clew"), words, "warning", only(agent.id))
 
 
+def forward(store: Store, gone: "Agent", successor: "Agent") -> None:
+    """What was sent to one agent alone, and never reached it."""
+    readdress = "UPDATE bridge_messages SET visibility = ? WHERE visibility = ? AND id > ?"
+    store.run(readdress, only(successor.id), only(gone.id), gone.heard)
+
+
 def withdraw(store: Store, id: int, author: str | None) -> None:
     """Without an `author`, whoever shared it."""
     found = select(store, "id = ?", id)

@@ -70,7 +70,10 @@ def live(store: Store) -> dict[str, Agent]:
 
 
 def beat(store: Store, agent: Agent, lease: float) -> Agent:
-    """Register the agent as it is now, for `lease` seconds. One that had gone starts anew."""
+    """Register the agent as it is now, for `lease` seconds. One that had gone starts anew.
+
+    Not so a conversation in a shared process, which may only have been silent, and is owed what was said since.
+    """
     now = store.now()
     row = agent._replace(started=now, seen=now, expires=now + lease)
     changes = ", ".join(
@@ -79,7 +82,8 @@ def beat(store: Store, agent: Agent, lease: float) -> Agent:
     ((started, heard),) = store.run(
         f"INSERT INTO bridge_agents AS was ({', '.join(Agent._fields)}) VALUES {marks(row)} "
         f"ON CONFLICT (id) DO UPDATE SET {changes}, "
-        f"started = CASE WHEN was.status IN {marks(LIVE)} THEN was.started ELSE excluded.started END "
+        f"started = CASE WHEN was.status IN {marks(LIVE)} OR (was.conversation != '' AND was.watched = 0) "
+        "THEN was.started ELSE excluded.started END "
         "RETURNING started, heard",
         *row,
         *LIVE,

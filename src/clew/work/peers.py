@@ -91,8 +91,15 @@ class _Moment:
     def _take_over(self) -> None:
         """A daemon ends the conversation that /clear left a minute late, and its locks would bar this one."""
         earlier = conversations.get(self.here.journal, self.conversation.cleared_from)
-        if earlier and self.call.source == "clear" and identity.name(earlier) in self.peers:
-            presence.leave(self.store, identity.name(earlier))
+        left = (
+            presence.get(self.store, identity.name(earlier))
+            if earlier and self.call.source == "clear"
+            else None
+        )
+        if left:
+            messages.forward(self.store, left, self.me)
+        if left and left.id in self.peers:
+            presence.leave(self.store, left.id)
         else:
             presence.tidy(self.store)
 
