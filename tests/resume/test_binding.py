@@ -208,13 +208,21 @@ def test_a_fork_whose_transcript_is_not_written_yet_gets_its_origin_and_no_offer
 
 @pytest.mark.parametrize("start", ["clear", "startup"])
 @pytest.mark.parametrize(
-    ("edited", "goes_on"), [(None, True), ("src/cart.py", True), ("src/login.py", False)]
+    ("asked", "edited", "goes_on"),
+    [
+        ("weiter", None, True),
+        ("Please continue where we left off.", None, True),
+        ("go on", "src/money.py", True),
+        ("Use Decimal for the amounts instead", "src/cart.py", True),
+        ("fix login", "src/login.py", False),
+        ("Continue with the login page", None, False),
+    ],
 )
-def test_going_on_with_shown_work_keeps_its_history_with_no_command(claude, start, edited, goes_on):
+def test_going_on_with_shown_work_keeps_its_history_with_no_command(claude, start, asked, edited, goes_on):
     work.do(claude).end()
     successor = Claude(claude.terminal, claude.cwd)
     successor.start(start)
-    successor.ask("go on")
+    successor.ask(asked)
     if edited:
         successor.edit(edited)
     assert ("Make the cart round" in successor.start("compact")) == goes_on
@@ -247,6 +255,35 @@ def test_evidence_stays_with_the_session_that_it_was_for(home, claude):
     cart, login = (home.clew("brief", thread, cwd=claude.cwd).stdout for thread in ("fix-cart", "login"))
     assert work.holds(cart) and "src/login.py" not in cart
     assert work.holds(login, "login") and "go back to the login" in login and "src/cart.py" not in login
+
+
+@pytest.mark.parametrize("asked", ["carry on and finish that", "ja"])
+def test_done_after_going_on_ends_the_work_that_was_shown(terminal, repo, claude, asked):
+    successor, _ = work.do(claude).clear()
+    successor.ask(asked), successor.clew("done"), successor.say("Done."), successor.end()
+    assert "AssertionError" not in fresh_brief(terminal, repo)
+
+
+@pytest.mark.parametrize("left_by", ["clear", "park"])
+def test_other_work_that_is_named_late_does_not_go_to_the_old_session(home, repo, claude, left_by):
+    work.do(claude).clew("start", "fix-cart", "--goal", "Right totals")
+    if left_by == "clear":
+        claude, _ = claude.clear()
+        work.do(claude, "invoice")
+    else:
+        claude.clew("park", "--next", "use Decimal")
+        work.do(claude, "invoice").ask("Give this work a name")
+    claude.clew("start", "fix-invoice", "--goal", "Right invoices")
+    cart, invoice = (home.clew("brief", name, cwd=repo).stdout for name in ("fix-cart", "fix-invoice"))
+    assert work.holds(cart) and "invoice" not in cart
+    assert work.holds(invoice, "invoice") and "cart" not in invoice
+
+
+def test_work_that_was_resumed_by_mistake_stays_out_of_the_right_session(home, terminal, repo, claude):
+    wrong = crashed(terminal, repo)
+    home.clew("start", "fix-invoice", "--goal", "Right invoices", cwd=repo)
+    claude.clew("resume", wrong.id), claude.clew("resume", "fix-invoice")
+    assert "src/cart.py" not in claude.start("compact")
 
 
 def test_saving_to_anothers_session_does_not_join_it(home, terminal, repo, claude):

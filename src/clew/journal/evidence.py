@@ -1,5 +1,6 @@
 """Where the work of one or more conversations stands, by what they did."""
 
+import re
 import sys
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -32,6 +33,11 @@ DEPTH: Depth = {
 # Replies shorter than this, in the middle of a turn, only announce the next call.
 CONCLUSION_LENGTH = 200
 NO_SUCH_PROGRAM = 127
+_GO_ON = "carry continue finish go going pick proceed resume".split()
+_AROUND_GO_ON = """
+    ahead and before can from it keep left let's lets now off ok okay on please stopped task that the this up was we
+    were where with work yes you
+""".split()
 _IN_STINT = "conversation = ?1 AND number > ?2 AND number <= ?3"
 
 
@@ -125,6 +131,12 @@ def _telling_request(db: Connection, conversation: Conversation, order: str) -> 
 def is_substantial(request: str) -> bool:
     """More than "yes", "go on" or a bare slash command."""
     return len(request.encode()) >= 20 and not (request.startswith("/") and " " not in request)
+
+
+def says_go_on(request: str) -> bool:
+    """Such as "please continue where we left off", with no word of what with."""
+    words = set(re.findall(r"[\w']+", request[:200].lower()))
+    return not words.isdisjoint(_GO_ON) and words <= {*_GO_ON, *_AROUND_GO_ON}
 
 
 def files_touched(db: Connection, conversation: Conversation, kind: Kind) -> list[str]:

@@ -5,6 +5,7 @@ part stays with the earlier session as a stint.
 """
 
 import time
+from typing import NamedTuple
 
 from clew import database
 from clew.database import Connection
@@ -15,15 +16,27 @@ from clew.journal.conversations import Conversation
 UNRELATED_EDITS = 8
 
 
+class LastSave(NamedTuple):
+    """Of the session that a conversation is leaving."""
+
+    at: float
+    parked: bool
+
+
 def bind(
-    db: Connection, conversation: Conversation, vault: str, thread: str, continues: int = 0
+    db: Connection,
+    conversation: Conversation,
+    vault: str,
+    thread: str,
+    continues: int = 0,
+    saved: LastSave | None = None,
 ) -> Conversation:
     """Unnamed work is adopted as it is. Work for another session stays there."""
     with database.transaction(db):
         if conversation.finished and not (thread and thread == conversation.thread):
             conversation = _cut(db, conversation, _before_request(db, conversation, conversation.finished))
         elif conversation.thread and (conversation.vault, conversation.thread) != (vault, thread):
-            conversation = _cut(db, conversation, _start_of_turn(db, conversation))
+            conversation = _cut(db, conversation, _end_of_stint(db, conversation, saved))
         return conversations.update(
             db,
             conversation,
@@ -32,6 +45,15 @@ def bind(
             finished=0,
             continues=continues or conversation.continues,
         )
+
+
+def history(db: Connection, conversation: Conversation) -> list[Conversation]:
+    """Its lineage. With only a word or two to its name so far, it is doing what its brief showed it."""
+    chain, shown = conversations.lineage(db, conversation), conversations.get(db, conversation.shown)
+    if not shown or evidence.count_since(db, conversation, 0, ("edit",)):
+        return chain
+    request = evidence.first_request(db, conversation)
+    return chain if evidence.is_substantial(request) else chain + conversations.lineage(db, shown)
 
 
 def finish(db: Connection, members: list[Conversation]) -> None:
@@ -51,7 +73,10 @@ def review(db: Connection, conversation: Conversation) -> None:
         _cut(db, conversation, _before_request(db, conversation, conversation.finished))
     elif conversation.shown and (shown := conversations.get(db, conversation.shown)):
         edited = set(evidence.files_touched(db, conversation, "edit"))
-        if edited and 2 * len(edited.intersection(evidence.files_touched(db, shown, "edit"))) >= len(edited):
+        shared = edited.intersection(evidence.files_touched(db, shown, "edit"))
+        if 0 < len(edited) <= 2 * len(shared) or evidence.says_go_on(
+            evidence.first_request(db, conversation)
+        ):
             conversations.update(db, conversation, continues=conversation.continues or shown.number, shown=0)
         elif len(edited) > UNRELATED_EDITS:
             conversations.update(db, conversation, shown=0)
@@ -74,11 +99,25 @@ def _before_request(db: Connection, conversation: Conversation, moment: float) -
     return db.execute(query, (conversation.number, moment)).get or _last_event(db)
 
 
-def _start_of_turn(db: Connection, conversation: Conversation) -> int:
+def _end_of_stint(db: Connection, conversation: Conversation, saved: LastSave | None) -> int:
     """The request to switch belongs to the new work, unless the old was edited after it."""
+    if saved and saved.parked and (parked := _before_request(db, conversation, saved.at)) < _last_event(db):
+        return max(parked, conversation.after)
     query = "SELECT coalesce(max(number), 0) FROM events WHERE conversation = ? AND kind = ?"
     request, edit = (db.execute(query, (conversation.number, kind)).get for kind in ("request", "edit"))
+    # A session that came with /clear and was never saved to has a claim only to its own files.
+    if saved and saved.at < conversation.started and not _edits_sessions_files(db, conversation, request):
+        edit = 0
     return int(request) - 1 if request > max(edit, conversation.after) else _last_event(db)
+
+
+def _edits_sessions_files(db: Connection, conversation: Conversation, after: int) -> bool:
+    query = """
+        SELECT text FROM events WHERE kind = 'edit' AND number > ?2 AND conversation = ?1 INTERSECT
+        SELECT text FROM events WHERE kind = 'edit' AND number < ?2
+            AND conversation IN (SELECT number FROM conversations WHERE thread = ?3 AND thread != '')
+    """
+    return bool(db.execute(query, (conversation.number, after, conversation.thread)).fetchone())
 
 
 def _cut(db: Connection, conversation: Conversation, last: int) -> Conversation:

@@ -1,5 +1,6 @@
 """Starting, resuming and ending work, named or not."""
 
+import os
 from typing import NamedTuple
 
 from clew.errors import ClewError
@@ -33,9 +34,7 @@ def start(
     adopted = finding.by_name(here, adopting).latest if adopting else here.conversation
     session = lifecycle.create(here.vault, thread, goal, here.repo, project)
     if adopted:
-        taken_over = (
-            [] if adopted.thread or adopted.finished else conversations.lineage(here.journal, adopted)[1:]
-        )
+        taken_over = [] if adopted.thread or adopted.finished else stints.history(here.journal, adopted)[1:]
         for conversation in (adopted, *(each for each in taken_over if not each.thread)):
             bind(here, conversation, session.thread)
     return saving.save(here, session.thread, Changes(next=first_step), saving.Review())
@@ -54,7 +53,7 @@ def resume(here: Here, name: str) -> Resumed:
             lifecycle.save(here.vault, session.thread, Changes(), "active")
             work = work._replace(note=work.note._replace(session=session._replace(status="active")))
         if mine:
-            bind(here, mine, session.thread)
+            switch_to(here, mine, session.thread)
     elif mine and work.latest and work.latest.number != mine.number:
         stints.bind(here.journal, mine, "", "", continues=work.latest.number)
     holders = [each for each in members if each.is_live and not (mine and each.number == mine.number)]
@@ -104,10 +103,17 @@ def unnamed(here: Here, name: str | None) -> Conversation | None:
 
 
 def finish_unnamed(here: Here, conversation: Conversation) -> None:
-    stints.finish(here.journal, conversations.lineage(here.journal, conversation))
+    stints.finish(here.journal, stints.history(here.journal, conversation))
+
+
+def switch_to(here: Here, conversation: Conversation, thread: str) -> None:
+    """What it had taken over from an earlier conversation is not this session's work."""
+    bind(here, conversations.update(here.journal, conversation, continues=0, shown=0), thread)
 
 
 def bind(here: Here, conversation: Conversation, thread: str) -> None:
-    bound = stints.bind(here.journal, conversation, here.vault.id, thread)
+    left = catalog.find_session(here.vault, conversation.thread) if conversation.thread else None
+    saved = stints.LastSave(os.path.getmtime(left.path), left.status == "parked") if left else None
+    bound = stints.bind(here.journal, conversation, here.vault.id, thread, saved=saved)
     if here.conversation and here.conversation.number == bound.number:
         here.conversation = bound

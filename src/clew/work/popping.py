@@ -15,7 +15,7 @@ from clew.stash import pop, tombstone
 from clew.stash.sidecars import Intent, Opened
 from clew.vault import catalog, fields, lifecycle, sessions, writing
 from clew.vault.changes import Changes
-from clew.work.lifecycle import bind
+from clew.work.lifecycle import bind, switch_to
 
 
 def take_up(here: Here, name: str, options: pop.Options) -> pop.Popped:
@@ -28,8 +28,7 @@ def take_up(here: Here, name: str, options: pop.Options) -> pop.Popped:
             if not each.thread and not each.after:
                 bind(here, each, thread)
         if mine:
-            # What it inherited from an earlier conversation is not the stash's work.
-            bind(here, conversations.update(here.journal, mine, continues=0, shown=0), thread)
+            switch_to(here, mine, thread)
         own_edits(here, patched)
         tombstone.await_outcome(here.repo, opened.stash, vault.id, thread)
         return thread
