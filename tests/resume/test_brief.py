@@ -40,6 +40,14 @@ def test_the_command_that_it_names_also_shows_the_surroundings_that_were_cut(hom
     assert brief.count("Leak number") < rest.count("Leak number") == 12
 
 
+def test_a_command_that_failed_in_another_folder_says_where(claude, repo):
+    claude.ask("Mend the web tests")
+    claude.cwd = repo / "web"
+    claude.shell("npm test", "Error: no such module", code=1)
+    claude.cwd = repo
+    assert "Failing: `cd web && npm test` (exit 1)" in claude.start("compact")
+
+
 def test_the_budget_is_a_setting_with_a_ceiling(home, claude):
     home.write(".config/clew/config.toml", "budget = 1000\n")
     assert 800 < len(crowded(claude).start("compact").encode()) <= 1000

@@ -209,3 +209,27 @@ def test_a_stash_that_only_others_can_open_says_so(keyless, key):
     assert "cannot open it yourself" in agent.clew("stash", "push", "fix-cart").stdout
     keyless.stash("key", "--file", key.path)
     assert "cannot open it yourself" not in agent.clew("stash", "push", "again").stdout
+
+
+@pytest.mark.parametrize("change", ["moved", "given another remote"])
+def test_a_clone_keeps_its_keys(stashed, change):
+    if change == "moved":
+        stashed.repo = stashed.repo.rename(stashed.home.path / "store")
+    else:
+        stashed.git("remote", "set-url", "origin", "git@example.com:acme/shop.git")
+        stashed.stash("key", "--new")
+        stashed.git("remote", "set-url", "origin", "git@example.com:acme/store.git")
+
+    assert {key["status"] for key in stashed.json("key")} == {"yours"}
+    assert "resume.md" in stashed.json("show", "fix-cart")
+
+
+def test_on_a_branch_that_lists_no_keys_a_stash_is_for_ones_own_alone(desk, key, tmp_path):
+    former = Key(tmp_path / "former.txt")
+    desk.stash("key", "--recipient", former.public)
+    (desk.shelf / "settings.yaml").unlink()
+
+    desk.worker().clew("stash", "push", "fix-cart")
+
+    router = (desk.folder() / "AGENTS.md").read_text()
+    assert key.public in router and former.public not in router

@@ -95,9 +95,8 @@ def test_a_pop_makes_the_session_binds_to_it_and_later_learns_its_outcome(desk, 
         assert words in brief
     assert "- Into: Codex" in tombstone.read_text()
     successor.end()
-    assert "- Outcome: the conversation ended" in tombstone.read_text()
-    successor.clew("done")
-    successor.end()
+    assert laptop.git("status", "--short") == ""
+    assert "consumed.md has the outcome" in successor.clew("done").stdout
     assert "- Outcome: the session was finished on 20" in tombstone.read_text()
 
 
@@ -266,3 +265,48 @@ def test_a_pop_leaves_the_callers_earlier_work_with_its_own_session(stashed, clo
 
     assert "login.py" in agent.clew("brief", "login").stdout
     assert "patch: `cart.py`\n" in agent.clew("stash", "push", "onward").stdout
+
+
+def test_a_pop_in_a_terminal_leaves_the_work_for_the_agent_that_resumes_it(stashed, clone):
+    laptop = clone()
+    laptop.stash("pop", "fix-cart", "--apply")
+    agent = laptop.agent()
+    agent.ask("go on")
+
+    brief = agent.clew("resume", "fix-cart").stdout
+    agent.edit("tax.py")
+
+    assert f"{MARKER} costs 3.01" in brief and "clew stash show" in brief
+    assert "patch: `cart.py`, `tax.py`" in agent.clew("stash", "push", "again").stdout
+
+
+@pytest.mark.parametrize("edited_since", [False, True])
+def test_work_comes_back_over_the_files_that_were_stashed_but_not_over_later_edits(
+    stashed, clone, edited_since
+):
+    laptop, later = clone(), "def total():\n    return 5\n"
+    agent = laptop.agent(Codex)
+    agent.clew("stash", "pop", "fix-cart", "--apply")
+    agent.edit("cart.py", later)
+    agent.clew("stash", "push", "back")
+    laptop.git("push", "-q")
+    stashed.git("pull", "-q")
+    if edited_since:
+        stashed.write("cart.py", later := "def total():\n    return 7\n")
+
+    stashed.stash("pop", "back", "--apply", code=int(edited_since))
+
+    assert (stashed.repo / "cart.py").read_text() == later
+
+
+@pytest.mark.parametrize("where", ["branch", "clone"])
+def test_the_patch_of_a_stash_that_was_popped_elsewhere_can_be_applied(stashed, clone, where):
+    laptop = clone()
+    assert "has not been popped" in laptop.stash("apply", "fix-cart", code=1).stderr
+    laptop.git("switch", "-qc", "aside")
+    (laptop if where == "branch" else clone()).stash("pop", "fix-cart")
+    laptop.git("switch", "-q", "main")
+
+    laptop.stash("apply", "fix-cart")
+
+    assert MARKER in (laptop.repo / "cart.py").read_text()

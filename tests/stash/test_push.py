@@ -283,3 +283,46 @@ def test_a_conversation_that_went_on_to_another_session_gives_each_its_own_part(
     )
     assert "login page" in login and MARKER not in login
     assert MARKER in cart and "login" not in cart
+
+
+@pytest.mark.parametrize("restaging", ["git add -u", "git add -A"])
+def test_a_commit_hook_that_restages_gets_nothing_more_into_the_commit(desk, restaging):
+    agent = desk.worker()
+    desk.write("README.md", "not ready\n"), desk.write(".env", "PORT=1\n")
+    desk.hook("pre-commit", restaging)
+
+    agent.clew("stash", "push", "fix-cart")
+
+    assert desk.git("diff", "--name-only", "origin/main", "HEAD", "--", ":!docs") == ""
+    assert desk.git("status", "--short").split() == ["M", "README.md", "M", "cart.py", "??", ".env"]
+
+
+def test_its_commit_is_conventional_where_the_others_are(desk):
+    desk.hook("commit-msg", "grep -qE '^(feat|fix|chore): [a-z]' $1")
+    for subject in ("feat: add a cart", "fix: round totals", "fix: round them again"):
+        desk.git("commit", "-q", "--allow-empty", "-m", subject)
+
+    desk.worker().clew("stash", "push", "fix-cart")
+
+    assert desk.git("log", "-1", "--format=%s").startswith("chore: stash session ")
+
+
+def test_in_a_fork_it_names_the_remote_that_git_would_push_to(desk):
+    desk.git("remote", "add", "fork", "../fork.git")
+    desk.git("config", "remote.pushDefault", "fork")
+
+    assert "git push fork main" in desk.worker().clew("stash", "push", "fix-cart").stdout
+
+
+def test_a_shell_commands_paths_are_taken_from_the_folder_that_it_ran_in(desk):
+    desk.commit({"web/old.js": "1\n", "web/config.json": "{}\n", "config.json": "{}\n"})
+    desk.write("config.json", "[1]\n")
+    agent = desk.agent()
+    agent.ask("Tidy the web folder")
+    agent.cwd = desk.repo / "web"
+    agent.shell("rm old.js; echo '[]' > config.json")
+    desk.home.run("sh", "-c", "rm old.js; echo '[]' > config.json", cwd=agent.cwd)
+
+    assert (
+        "patch: `web/config.json`, `web/old.js`\n" in agent.clew("stash", "push", "tidy", "--dry-run").stdout
+    )

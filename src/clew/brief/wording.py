@@ -90,7 +90,7 @@ def of_evidence(evidence: Evidence, root: str) -> Iterator[Item]:
 def without_cd(script: str, root: str) -> str:
     for spelling in (root, f'"{root}"', f"'{root}'"):
         script = script.removeprefix(f"cd {spelling} && ")
-    return script
+    return script.replace(f"cd {root}/", "cd ", 1) if script.startswith(f"cd {root}/") else script
 
 
 def outcome(failure: Failure) -> str:

@@ -143,7 +143,8 @@ def run_save(args: argparse.Namespace, here: Here) -> Reply:
     from clew.work import lifecycle
 
     session = lifecycle.save(here, args.thread, *_changes(args))
-    return Reply(f"Saved {session.thread}.", session)
+    ended = f" It is done, and is not offered until `clew resume {session.thread}` reopens it."
+    return Reply(f"Saved {session.thread}.{ended * (session.status == 'done')}", session)
 
 
 def run_park(args: argparse.Namespace, here: Here) -> Reply:
@@ -173,6 +174,7 @@ def _end(args: argparse.Namespace, here: Here, status: str) -> Reply:
     because = ", as its bookmark says that nothing is left" if session.status != status else ""
     lines = [f"{session.thread} is {session.status}{because}. It is safe to clear the conversation."]
     lines += recording.reminders(here, session.thread, is_done=session.status == "done")
+    lines += [f"{path} has the outcome, for your next commit." for path in ended.tombstones]
     if ended.undistilled:
         lines.append("Not yet distilled (`clew checkpoint` moves these to the project or a note):")
         lines += [f"  {text.shorten(entry, 140)}" for entry in ended.undistilled[:SHOWN_UNDISTILLED]]

@@ -25,6 +25,8 @@ def identify(db: Connection, given_id: str, cwd: str, over_mcp: bool) -> Convers
 def refreshed(db: Connection, conversation: Conversation) -> Conversation:
     """With what its transcript has gained, unless the journal is read-only, as it is in a sandbox."""
     with suppress(apsw.ReadOnlyError):
+        if (repo := git.locate(conversation.root)).id != conversation.repo:
+            conversations.follow_repository(db, repo)
         harness = harnesses.load(conversation.harness)
         ingest.catch_up(db, harness, conversation.transcript, unwanted.excluded_folders())
     return conversations.get(db, conversation.number) or conversation

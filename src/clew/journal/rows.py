@@ -91,7 +91,17 @@ def _command_rows(event: Event, conversation: Conversation) -> Iterator[Row]:
         yield _row(
             event, "edit" if kind == "edit" else "read", _path(os.path.join(event.body, path), conversation)
         )
-    yield _row(event, "command", script[:LONGEST_SCRIPT], project_steps)
+    yield _row(event, "command", (_going_to(event, conversation) + script)[:LONGEST_SCRIPT], project_steps)
+
+
+def _going_to(command: Event, conversation: Conversation) -> str:
+    """A shell stays in the folder that it was sent to, and some tools take one. The script alone hides that."""
+    folder = os.path.normpath(os.path.join(conversation.cwd, command.body))
+    if folder == conversation.cwd or not folder.startswith("/") or command.text.startswith("cd /"):
+        return ""
+    import shlex
+
+    return f"cd {shlex.quote(clean(folder, LONGEST_SCRIPT))} && "
 
 
 def _path(path: str, conversation: Conversation) -> str:

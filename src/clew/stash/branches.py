@@ -72,7 +72,7 @@ def push_command(repo: Repo, stash: Stash) -> list[str]:
     remotes = _remotes(repo)
     if not remotes or not repo.branch:
         return ["git", "push", remotes[0], f"HEAD:refs/heads/stash/{stash.slug}"] if remotes else []
-    own = plumbing.line(repo, "config", "--default=", "--get", f"branch.{repo.branch}.remote")
+    own = plumbing.line(repo, "for-each-ref", "--format=%(push:remotename)", f"refs/heads/{repo.branch}")
     return ["git", "push", own if own in remotes else remotes[0], repo.branch]
 
 

@@ -9,7 +9,7 @@ from clew import files, git
 from clew.errors import ClewError, DecisionNeeded
 from clew.git import Repo
 from clew.redact import redact
-from clew.stash import plumbing, shelf
+from clew.stash import branches, plumbing, shelf
 from clew.stash.branches import Sighting
 from clew.stash.shelf import Stash
 
@@ -32,6 +32,14 @@ def is_unfinished(repo: Repo, name: str) -> bool:
     """Whether a pop in this worktree won the stash, and was then cut short."""
     holder, own = _holder_and_own(repo, name)
     return bool(own) and holder == own
+
+
+def is_taken(repo: Repo, name: str, seen: list[Sighting]) -> bool:
+    """By any pop or conversion, on whichever branch or clone."""
+    if any(sighting.is_closed for sighting in seen) or _holder_and_own(repo, name)[0]:
+        return True
+    remote = branches.remote_of(repo, seen)
+    return bool(remote and _holder_on_remote(repo, Claim(name, remote, "")))
 
 
 def names_under(repo: Repo, refs: str) -> set[str]:
@@ -126,4 +134,4 @@ def _holder_on_remote(repo: Repo, claim: Claim) -> str:
 
 
 def _still_readable(name: str) -> str:
-    return f"`clew stash show {name}` still reads it"
+    return f"`clew stash show {name}` still reads it, and `clew stash apply {name}` gives its patch"

@@ -6,6 +6,7 @@ killed is undone by the next stash command, unless its commit was made.
 
 import json
 import os
+import re
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -21,6 +22,7 @@ LOCK_SECONDS = 120
 # Git would otherwise hold a large sidecar in memory, and spend its time compressing ciphertext.
 _STREAMING = ("-c", "core.bigFileThreshold=16m", "-c", "core.compression=0")
 _PATHS_ON_STDIN = ("--pathspec-from-file=-", "--pathspec-file-nul")
+_CONVENTIONAL = r"(?:build|chore|ci|docs|feat|fix|perf|refactor|revert|style|test)(?:\([^)]*\))?!?: "
 _UNDER_WAY = {
     "MERGE_HEAD": "merge",
     "CHERRY_PICK_HEAD": "cherry-pick",
@@ -107,8 +109,28 @@ def _commit(repo: Repo, plan: Plan, paths: list[str], message: str) -> None:
     if plan.untracked:
         announcing = ("add", "--intent-to-add", "--force", "--sparse", *_PATHS_ON_STDIN)
         git.run(repo.root, *announcing, stdin=_literally(plan.untracked))
-    committing = ("commit", "--quiet", "--only", "--message", message, *_PATHS_ON_STDIN)
+    committing = ("commit", "--quiet", "--only", "--message", _in_style(repo, message), *_PATHS_ON_STDIN)
     git.run(repo.root, *_STREAMING, *plumbing.ANY_LINE_ENDS, *committing, stdin=_literally(paths))
+    _take_out_strays(repo, set(paths))
+
+
+def _in_style(repo: Repo, message: str) -> str:
+    """Where subjects follow Conventional Commits, a hook may well insist on that."""
+    subjects = plumbing.entries(repo, "log", "-z", "-10", "--no-merges", "--format=%s")
+    conventional = [subject for subject in subjects if re.match(_CONVENTIONAL, subject)]
+    return f"chore: {message[0].lower()}{message[1:]}" if 2 * len(conventional) > len(subjects) else message
+
+
+def _take_out_strays(repo: Repo, wanted: set[str]) -> None:
+    """A hook that formats and then runs `git add` would publish the person's uncommitted work as plaintext."""
+    listing = ("diff-tree", "-r", "-z", "--name-only", "--no-commit-id", "--no-renames", "HEAD")
+    committed = set(plumbing.entries(repo, *listing))
+    if committed <= wanted or committed.isdisjoint(wanted):  # the second is another agent's commit
+        return
+    env, strays = {"GIT_INDEX_FILE": scratch(repo, "amended")}, _literally(sorted(committed - wanted))
+    git.run(repo.root, "read-tree", "HEAD", env=env)
+    git.run(repo.root, "reset", "--quiet", *_PATHS_ON_STDIN, "HEAD^", stdin=strays, env=env)
+    git.run(repo.root, "commit", "--quiet", "--amend", "--no-edit", "--no-verify", env=env)
 
 
 def _conclude(repo: Repo, plan: Plan, is_late: bool) -> None:

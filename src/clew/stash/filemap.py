@@ -34,12 +34,14 @@ class FileMap(NamedTuple):
     named: list[str]  # in commands
 
 
-def build(db: Connection, repo: Repo, own: Sequence[Conversation], choices: Choices) -> FileMap:
+def build(
+    db: Connection, repo: Repo, own: Sequence[Conversation], patched: Sequence[str], choices: Choices
+) -> FileMap:
     dirty, renames = _dirty(repo)
     tracked = set(plumbing.entries(repo, "ls-files", "-z"))
     touched = [touch for conversation in own for touch in touches.of(db, repo, conversation)]
     edited = {touch.path for touch in touched if touch.how == "edit"}
-    mine = set(touches.latest_changes(touched, dirty))
+    mine = touches.latest_changes(touched, dirty).keys() | (dirty.keys() & patched)
     mine |= {path for pair in renames if mine & set(pair) for path in pair if path in dirty}
     for given in (*choices.add, *choices.include):
         if given not in dirty and given not in tracked and plumbing.is_file(repo, given):

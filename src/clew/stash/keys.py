@@ -4,7 +4,7 @@ import os
 import shlex
 from typing import Any, NamedTuple
 
-from clew import files, settings, text
+from clew import files, git, settings, text
 from clew.errors import ClewError, DecisionNeeded
 from clew.git import Repo
 from clew.redact import scrub
@@ -38,13 +38,16 @@ def path() -> str:
 
 def confirmed(repo: Repo, with_retired: bool = False) -> dict[str, Confirmed]:
     """By public key. A retired key gets no new stashes, and still opens old ones."""
-    saved = settings.read_toml(path())
+    saved, clone = settings.read_toml(path()), git.clone_mark(repo)
     entries: dict[str, Any] = {}
-    for name in (repo.common_dir, repo.id):  # until it has a remote, a repository is known by its folder
-        table = saved.get(name, {})
+    for name, table in sorted(saved.items(), key=lambda pair: pair[0] == repo.id):
         if not isinstance(table, dict) or not all(isinstance(entry, dict) for entry in table.values()):
             raise ClewError(f'{path()}: each key of {name} must be a table, ["{name}"."PUBLIC KEY"]')
-        entries |= table
+        # This clone may since have been moved, or been given another remote.
+        is_own = name in (repo.id, repo.common_dir)
+        entries |= {
+            key: entry for key, entry in table.items() if is_own or (clone and entry.get("clone") == clone)
+        }
     return {
         public_key: _confirmed(public_key, entry)
         for public_key, entry in entries.items()
@@ -57,7 +60,7 @@ def for_push(repo: Repo, listed: list[Key]) -> list[Confirmed]:
     known = confirmed(repo)
     if unconfirmed := [key for key in listed if key.public_key not in known]:
         raise DecisionNeeded(_question_about(unconfirmed))
-    chosen = [known[key.public_key] for key in listed] or list(known.values())
+    chosen = [known[key.public_key] for key in listed] or [each for each in known.values() if each.source]
     if not chosen:
         raise NoKey("no age key is available for this project")
     found, problems = _fetch_all(chosen)
@@ -173,6 +176,7 @@ def _save(repo: Repo, own: Confirmed, retired: bool = False) -> None:
     import tomlkit
 
     entry: dict[str, object] = {"description": own.key.confirmed_source, "confirmed_on": own.key.confirmed_on}
+    entry["clone"] = git.clone_mark(repo)
     entry |= dict([own.source] if own.source else []) | ({"retired": True} if retired else {})
 
     def changed(old: str) -> str:

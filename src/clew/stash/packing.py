@@ -31,6 +31,7 @@ class Session(NamedTuple):
     conversations: list[Conversation]  # the oldest first
     intent: Intent
     resume: str
+    patched: list[str]  # the files that its earlier stashes brought to this worktree
 
 
 class Load(NamedTuple):

@@ -77,8 +77,11 @@ def filtered(repo: Repo, paths: Collection[str]) -> list[str]:
     ]
 
 
-def try_out(repo: Repo, patch: bytes, anchor: str) -> Trial:
-    """Merge the patch with the files as they are now, apart from them. It lasts as long as the turn."""
+def try_out(repo: Repo, patch: bytes, anchor: str, superseded: set[str]) -> Trial:
+    """Merge the patch with the files as they are now, apart from them. It lasts as long as the turn.
+
+    A file whose hash is among the `superseded` is an earlier state of this same work, and gives way.
+    """
     paths = _paths(repo, patch)
     os.makedirs(objects := commit.scratch(repo, "objects"))
     files.write(os.path.join(objects, "info", "alternates"), os.path.join(repo.common_dir, "objects\n"))
@@ -89,6 +92,8 @@ def try_out(repo: Repo, patch: bytes, anchor: str) -> Trial:
     )
     before = plumbing.line(repo, "write-tree", env=env)
     merging = env | {"GIT_INDEX_FILE": shutil.copy(env["GIT_INDEX_FILE"], commit.scratch(repo, "after"))}
+    if outdated := [path for path in paths if superseded and superseded & {*hashes(repo, [path])}]:
+        git.run(repo.root, "reset", "--quiet", "HEAD", "--", *outdated, env=merging | plumbing.LITERAL)
     try:
         # `--3way --check` would pass a patch that conflicts, so it is really applied.
         git.run(repo.root, *_APPLY, "--cached", "--3way", stdin=patch, env=merging)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from clew.errors import ClewError
 from clew.git import Repo
 from clew.stash import (
+    arrivals,
     branches,
     claim,
     commit,
@@ -60,12 +61,12 @@ def pop(repo: Repo, given: str, options: Options, adopt: Callable[[Opened, list[
             commit.check_possible(repo)
         opened = sidecars.open_stash(repo, stash)
         diff = opened.held[PATCH]
-        trial = patch.try_out(repo, diff, opened.anchor) if options.apply and diff.strip() else None
+        trial = _try_out(repo, opened) if options.apply and diff.strip() else None
         remote = branches.remote_of(repo, seen)
         consumed = stash._replace(place=shelf.CONSUMED)
         if not is_finishing:
             _consume(repo, opened, consumed, "" if options.offline else remote, options.agent)
-        applied = patch.apply(repo, trial, _patched(opened)) if trial else None
+        applied = _apply(repo, opened, trial) if trial else None
         thread = adopt(opened, applied.paths if applied else [])
         popped = Popped(
             name=stash.name,
@@ -88,19 +89,25 @@ def pop(repo: Repo, given: str, options: Options, adopt: Callable[[Opened, list[
 
 
 def apply_later(repo: Repo, given: str) -> Applied:
-    """The patch of a stash that is closed. That of an open one comes only with its pop."""
+    """The patch of a stash that was taken, here or elsewhere. That of an open one comes only with its pop."""
     with commit.turn(repo):
         stash = branches.locate(repo, given)
-        if not stash.is_closed:
+        if not stash.is_closed and not claim.is_taken(repo, stash.name, branches.sightings(repo, stash.name)):
             raise ClewError(f"{stash.name} has not been popped; use `clew stash pop {stash.name} --apply`")
         opened = sidecars.open_stash(repo, stash)
         if not opened.held[PATCH].strip():
             raise ClewError(f"{stash.name} holds no uncommitted work")
-        return patch.apply(repo, patch.try_out(repo, opened.held[PATCH], opened.anchor), _patched(opened))
+        return _apply(repo, opened, _try_out(repo, opened))
 
 
-def _patched(opened: Opened) -> list[str]:
-    return opened.manifest.patched if opened.manifest else []
+def _try_out(repo: Repo, opened: Opened) -> patch.Trial:
+    return patch.try_out(repo, opened.held[PATCH], opened.anchor, sidecars.superseded(opened))
+
+
+def _apply(repo: Repo, opened: Opened, trial: patch.Trial) -> Applied:
+    applied = patch.apply(repo, trial, opened.manifest.patched if opened.manifest else [])
+    arrivals.note_patched(repo, opened.stash.name, applied.paths)
+    return applied
 
 
 def _consume(repo: Repo, opened: Opened, consumed: Stash, remote: str, agent: str) -> None:

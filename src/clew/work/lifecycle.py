@@ -24,6 +24,7 @@ class Resumed(NamedTuple):
 class Ended(NamedTuple):
     session: Session
     undistilled: list[str]
+    tombstones: list[str]  # that now tell its outcome
     warning: str  # if other agents could not be told
 
 
@@ -90,8 +91,8 @@ def after_ending(here: Here, thread: str) -> Ended:
     session = note.session
     if session.status == "done" and here.has_journal:
         stints.finish(here.journal, units.members(here, session.thread))
-    tombstone.record_outcome(here.repo, here.vault.id, session.thread, session.status)
-    return Ended(session, distill.undistilled(note), peers.share_closing(here, session.thread))
+    tombstones = tombstone.record_outcome(here.repo, here.vault.id, session.thread, session.status)
+    return Ended(session, distill.undistilled(note), tombstones, peers.share_closing(here, session.thread))
 
 
 def unnamed(here: Here, name: str | None) -> Conversation | None:

@@ -38,11 +38,6 @@ def handle(harness: Harness, call: Call, here: Here) -> Answer:
         conversation = conversations.update(here.journal, conversation, owed_brief="compact")
     here.conversation = conversation
 
-    if call.moment == "end" and conversation.thread:
-        from clew.stash import tombstone
-
-        tombstone.record_outcome(here.repo, conversation.vault, conversation.thread, "ended")
-
     news, denial = peers.at_hook(here, conversation, call)
     told = [news]
     if call.hears and call.moment in ("prompt", "after_tool") and not conversation.headless:

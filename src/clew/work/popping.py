@@ -11,7 +11,7 @@ from clew.here import Here
 from clew.journal import conversations, ingest
 from clew.journal.conversations import Conversation
 from clew.redact import scrub
-from clew.stash import pop, tombstone
+from clew.stash import arrivals, pop
 from clew.stash.sidecars import Intent, Opened
 from clew.vault import catalog, fields, lifecycle, sessions, writing
 from clew.vault.changes import Changes
@@ -30,7 +30,7 @@ def take_up(here: Here, name: str, options: pop.Options) -> pop.Popped:
         if mine:
             switch_to(here, mine, thread)
         own_edits(here, patched)
-        tombstone.await_outcome(here.repo, opened.stash, vault.id, thread)
+        arrivals.note_session(here.repo, opened.stash.name, vault.id, thread)
         return thread
 
     agent = harnesses.load(mine.harness).LABEL if mine else ""
@@ -62,10 +62,15 @@ def _session_from(here: Here, opened: Opened, sources: list[Conversation]) -> st
     session = catalog.find_session(here.vault, thread)
     if session and manifest and not _is_same_work(here, session.thread, goal, sources):
         session = catalog.find_session(here.vault, thread := _thread(stash.dated_slug))
-    changes = Changes(last=f"popped the stash {stash.name}", log=[f"Popped the stash {stash.name}"])
+    said = f"Popped the stash {stash.name}; `clew stash show {stash.name} resume.md` has its story"
+    changes = Changes(last=said, log=[said])
     if not session or (manifest and manifest.created >= session.updated):
         changes = changes._replace(
-            next=intent.next or None, open=intent.open or None, pin=intent.pinned, decision=intent.decisions
+            next=intent.next or None,
+            open=intent.open or None,
+            pin=intent.pinned,
+            decision=intent.decisions,
+            evidence=intent.evidence or None,
         )
     session = session or lifecycle.create(here.vault, thread, goal, here.repo)
     return lifecycle.save(here.vault, session.thread, changes, "active").thread

@@ -35,7 +35,7 @@ def save(here: Here, thread: str, changes: Changes, review: Review, status: str 
         if head := git.glance(here.repo.root, "rev-parse", "--short=12", "HEAD"):
             fields["commit"] = head.strip()  # what a later brief measures change from
     # Where this machine has seen less than the note, it leaves the note's evidence alone.
-    lines = _evidence_lines(work.evidence, work.latest.root) if work.evidence and work.latest else None
+    lines = evidence_lines(work.evidence, work.latest.root) if work.evidence and work.latest else None
     if work.note and work.note.evidence and work.is_note_newer:
         lines = None
     return lifecycle.save(
@@ -76,7 +76,7 @@ def _row(repo: git.Repo) -> GitRow:
     return GitRow(repo.name, repo.branch or "(detached)")
 
 
-def _evidence_lines(evidence: Evidence, root: str) -> list[str]:
+def evidence_lines(evidence: Evidence, root: str) -> list[str]:
     """Enough for a machine that has the vault and not the journal."""
     lines = [f"Request: {text.shorten(request, 240)}" for request in evidence.requests[:1]]
     for failure in evidence.failures[:1]:

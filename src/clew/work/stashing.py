@@ -10,10 +10,11 @@ from clew.errors import ClewError, UsageError
 from clew.here import Here
 from clew.journal import caller, conversations, ingest
 from clew.journal.conversations import Conversation
+from clew.stash import arrivals
 from clew.stash.packing import Session
 from clew.stash.sidecars import Intent
 from clew.vault import catalog, fields
-from clew.work import handover, units
+from clew.work import handover, saving, units
 from clew.work.units import Work
 
 # The ranks, as a brief has them, up to which things belong in these sections of resume.md.
@@ -46,8 +47,11 @@ def session_for(here: Here, name: str | None, slug: str, told: Told) -> Session:
         open=note.open if note else "",
         pinned=note.pinned if note else [],
         decisions=note.decisions if note else [],
+        evidence=saving.evidence_lines(found, work.latest.root) if found and work.latest else [],
     )
-    return Session(here.journal, own, intent, _resume(here, work, intent, told))
+    arrived = arrivals.of_session(here.repo, here.vault.id, intent.thread).values() if note else ()
+    patched = [path for arrival in arrived for path in arrival.patched]
+    return Session(here.journal, own, intent, _resume(here, work, intent, told), patched)
 
 
 def _work(here: Here, name: str | None, slug: str) -> Work:
