@@ -314,3 +314,40 @@ def test_state_is_not_overwritten_with_the_name_of_a_file(home, repo):
     state = home.write(repo / ".chamnan/STATE.md", "Kept\n")
     assert "--state - < notes.md" in home.clew("record", "--state", "notes.md", cwd=repo, code=2).stderr
     assert state.read_text() == "Kept\n"
+
+
+@pytest.fixture
+def elsewhere(home, terminal, repo, claude):
+    """An agent that sees the record of fix-cart in the repository, and has neither its journal nor its vault."""
+    work.do(claude).clew("start", "fix-cart", "--goal", "Right totals")
+    claude.clew("record")
+    return Claude(terminal(), repo, env={"CLEW_HOME": str(home.path / "other"), "CLAUDE_CONFIG_DIR": "/none"})
+
+
+def test_a_teammates_record_of_other_work_with_the_same_name_is_left_alone(repo, elsewhere):
+    before = text_of(repo)
+    elsewhere.start(), work.do(elsewhere, "login").clew("start", "fix-cart", "--goal", "A login that works")
+    elsewhere.clew("record")
+    assert before in (path.read_text() for path in records_of(repo)) and len(records_of(repo)) == 2
+
+
+def test_a_machine_without_the_evidence_does_not_empty_the_record(repo, elsewhere):
+    elsewhere.start(), elsewhere.ask("Take this on")
+    elsewhere.clew("start", "fix-cart", "--goal", "Right totals", "--next", "use Decimal")
+    elsewhere.clew("record"), elsewhere.clew("record")
+    assert "off by a cent" in section(text_of(repo), "Blockers")
+    assert section(text_of(repo), "Remaining") == "- use Decimal"
+
+
+def test_a_record_survives_another_remote_in_mid_conversation(home, repo, claude):
+    work.do(claude).clew("record")
+    home.git(repo, "remote", "set-url", "origin", "git@example.com:acme/store.git")
+    claude.clew("record")
+    assert "off by a cent" in section(text_of(repo), "Blockers")
+
+
+def test_adding_a_blocker_keeps_the_news_of_what_moved(home, repo, start):
+    home.clew("record", "--title", "Docs", "--remaining", "Rewrite README.md", cwd=repo)
+    home.git(repo, "mv", "README.md", "GUIDE.md"), home.git(repo, "commit", "-qm", "Rename it")
+    home.clew("record", "docs", "--blockers", "OPS-41", cwd=repo)
+    assert "README.md moved to GUIDE.md" in start()

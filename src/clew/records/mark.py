@@ -13,6 +13,7 @@ PATTERN = r"<!-- clew((?: \w+=[^\s>]*)*+) -->"
 class Mark(NamedTuple):
     branch: str = ""
     session: str = ""
+    goal: str = ""  # its digest, since two people may give their sessions one name
     conversation: str = ""  # its short id
     at: str = ""  # seconds since the epoch
     commit: str = ""

@@ -12,7 +12,7 @@ from clew.brief import drift
 from clew.errors import ClewError, UsageError
 from clew.here import Here
 from clew.journal import conversations
-from clew.records import checks, mark, reading, writing
+from clew.records import checks, mark, page, reading, writing
 from clew.records.checks import Finding
 from clew.records.folder import SESSIONS, Folder, locate
 from clew.records.mark import Mark
@@ -68,9 +68,13 @@ def write(here: Here, folder: Folder, meant: Subject, given: Content, dry_run: b
 
     def revised(old: str) -> str:
         writing.must_be_readable(name, old)
-        new = writing.updated(old, given, drafted)
+        source = mark.read(old).conversation
+        has_source = not source or not work or any(each.short_id == source for each in _members(here, work))
+        new = writing.updated(old, given, drafted, has_source)
         writing.must_be_readable(name, new)
-        return new if new == old else _marked(here, work, new)
+        # What has changed since Remaining was written is still news to whoever reads that.
+        only_adds = old and not work and page.REMAINING not in given.sections
+        return new if new == old or only_adds else _marked(here, work, new)
 
     # The lock is on the folder, so that two sessions with one title do not both take its name.
     with nullcontext() if dry_run else files.locked(folder.path(SESSIONS)):
@@ -109,13 +113,14 @@ def record_of(here: Here, folder: Folder, meant: Subject) -> str:
     work = meant.work
     if not work or not folder.exists:
         return meant.record
-    thread, ids = _owner(here, work).session, {each.short_id for each in _members(here, work)}
+    owner, ids = _owner(here, work), {each.short_id for each in _members(here, work)}
     for name, text in folder.texts():
         marked = mark.read(text)
-        if marked.conversation in ids and marked.session in ("", thread):
+        if marked.conversation in ids and marked.session in ("", owner.session):
             return name
+        is_of_session = owner.session and (marked.session, marked.goal) == (owner.session, owner.goal)
         # A finished record from elsewhere is of earlier work that had the same name.
-        if thread and marked.session == thread and reading.parse(name, text).is_open:
+        if is_of_session and reading.parse(name, text).is_open:
             return name
     return ""
 
@@ -176,8 +181,11 @@ def _members(here: Here, work: Work) -> list[conversations.Conversation]:
 
 def _owner(here: Here, work: Work) -> Mark:
     latest = work.latest or next(iter(_members(here, work)), None)
-    return Mark(
-        session=work.note.session.thread if work.note else "", conversation=latest.short_id if latest else ""
+    owner = Mark(conversation=latest.short_id if latest else "")
+    if not work.note:
+        return owner
+    return owner._replace(
+        session=work.note.session.thread, goal=mark.digest(files.encode(scrub(work.note.goal)))
     )
 
 
@@ -194,6 +202,7 @@ def _marked(here: Here, work: Work | None, text: str) -> str:
     now = Mark(
         branch=scrub(here.repo.branch),
         session=owner.session,
+        goal=owner.goal,
         conversation=owner.conversation,
         at=str(int(time.time())),
         commit=(git.glance(root, "rev-parse", "--short=12", "HEAD") or "").strip(),
