@@ -28,6 +28,8 @@ def _pem(label, begin=True, end=True, newline="\n"):
 
 
 SAMPLES = {
+    "name in code marks": _sample("`DB_PASSWORD`: `§`", 12),
+    "Dataview field": _sample("Password:: §", 12),
     "anthropic": _sample("sk-ant-api03-§", 95),
     "openai": _sample("sk-proj-§", 74),
     "groq": _sample("gsk_§", 52),

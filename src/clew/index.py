@@ -180,7 +180,7 @@ def _learn(
     root: str,
     changed: dict[str, int],
 ) -> dict[str, Any]:
-    from clew.redact import redact
+    from clew.redact import redact_within
 
     insert = "INSERT OR REPLACE INTO facts VALUES (?, ?, ?, ?, ?)"
     found, rows, committed = {}, [], time.monotonic()
@@ -190,7 +190,7 @@ def _learn(
             file = File(name, files.read(path), os.path.getmtime(path))
         except (OSError, ClewError):
             continue
-        found[name] = _redacted(parse(file), redact)
+        found[name] = redact_within(parse(file))
         rows.append((*shelf, stamp, marshal.dumps(found[name]), os.fsencode(name)))
         if time.monotonic() - committed > _COMMIT_SECONDS:
             _write(db, insert, rows)
@@ -208,14 +208,3 @@ def _write(db: database.Connection | None, statement: str, rows: list[Any]) -> N
     if db and rows:
         with _forgiving(), database.transaction(db):
             db.executemany(statement, rows)
-
-
-def _redacted(value: Any, redact: Callable[[str], str]) -> Any:
-    if isinstance(value, str):
-        return redact(value)
-    if isinstance(value, dict):
-        return {_redacted(key, redact): _redacted(entry, redact) for key, entry in value.items()}
-    if isinstance(value, list | tuple):
-        entries = [_redacted(entry, redact) for entry in value]
-        return entries if isinstance(value, list) else tuple(entries)
-    return value

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from clew.sensitive import CREDENTIALS, PRIVATE, TOKEN_RUN, TOKENS, Rule
 
@@ -31,6 +31,26 @@ class Finding(NamedTuple):
 def redact(text: str) -> str:
     """The text without credentials."""
     return _cleaned(text, _credentials)
+
+
+def redact_in_place(text: str) -> str:
+    """Likewise, with every line keeping its number."""
+    for start, end, rule in reversed(_merged(_credentials(text))):
+        if lines := text.count("\n", start, end):
+            text = text[:start] + rule.replacement + "\n" * lines + text[end:]
+    return redact(text)
+
+
+def redact_within(value: Any) -> Any:
+    """Each text among lists, tuples and dictionaries. A named tuple comes back as a plain one."""
+    if isinstance(value, str):
+        return redact(value)
+    if isinstance(value, dict):
+        return {redact_within(key): redact_within(entry) for key, entry in value.items()}
+    if isinstance(value, list | tuple):
+        entries = list(map(redact_within, value))
+        return entries if isinstance(value, list) else tuple(entries)
+    return value
 
 
 def scrub(text: str) -> str:

@@ -135,6 +135,12 @@ CREDENTIALS = [
         r"(?P<value>\w[\w+!@#%-]{9,}+=*+)(?![./(\[:]\S|\w)",
         is_opaque,
     ),
+    Rule(  # a name in code marks, or a Dataview field
+        "secret value",
+        ("`: `", ":: "),
+        r"(?:password|passwd|secret|token|api[_ -]?key)(?:`: `|:: )(?P<value>[^\s`]{8,200}+)",
+        lambda text, match: is_opaque(text, match) and not re.search(r"[./(]", match["value"]),
+    ),
     Rule("URL key", ("?key=", "&key="), r"[?&]key=(?P<value>[\w-]{20,})", is_opaque),
     Rule(
         "password",

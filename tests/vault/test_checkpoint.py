@@ -68,3 +68,11 @@ def test_a_refused_checkpoint_changes_nothing(home, shop, words, cause):
     before = sample.read(shop)
     assert cause in home.clew("checkpoint", "login", *words, code=None).stderr
     assert sample.read(shop) == before
+
+
+def test_an_entry_that_cannot_be_copied_whole_stays_where_it_is(home, shop):
+    note, entry = shop / LOGIN, "- secret: rotated-2026-03\n"
+    note.write_text(note.read_text().replace("## Work log\n", f"## Work log\n{entry}"))
+    said = home.clew("checkpoint", "login", "--log", "all", "--summary", "Rotated.").stdout
+    assert "left in place: 1" in said
+    assert entry in note.read_text() and "step 2" not in note.read_text()

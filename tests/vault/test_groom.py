@@ -64,3 +64,12 @@ def test_the_four_triage_lists_and_index_drift(home, shop):
     ]
     assert drift.startswith("Index drift: 1 row(s)")
     assert "Cold parked" not in home.clew("groom", env={"VAULTMEM_COLD_DAYS": "31"}).stdout
+
+
+def test_links_to_the_files_beside_a_session_follow_it_into_the_archive(home, shop):
+    home.write(shop / "Sessions/login/trace.png", "")
+    home.write(shop / "Notes/bug.md", "![[Sessions/login/trace.png]]\n")
+    home.clew("done", "login"), home.clew("groom")
+    assert [link["path"] for link in home.json("links", "bug")] == [
+        f"{shop}/Sessions/_archive/login/trace.png"
+    ]

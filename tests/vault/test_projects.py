@@ -107,3 +107,12 @@ def test_listings_of_the_first_vault_say_when_the_repository_has_another(home, r
     assert "-v work" in home.clew("mocs", cwd=repo).stderr
     listed = home.clew("mocs", "-v", "work", cwd=repo)
     assert (listed.stdout, listed.stderr) == ("MOC - Payments\n", "")
+
+
+def test_a_row_takes_what_is_nested_under_it_along(home):
+    for words in ("add project Shop", "add project Cart", "start tax --goal VAT --project Shop"):
+        home.clew(*words.split())
+    shop, cart = (home.vault / f"Projects/🟢 {name}.md" for name in ("Shop", "Cart"))
+    shop.write_text(shop.read_text().replace("(status: active)\n", "(status: active)\n  - waits on legal\n"))
+    home.clew("set", "tax", "project=Cart")
+    assert "legal" not in shop.read_text() and "(status: active)\n  - waits on legal\n" in cart.read_text()

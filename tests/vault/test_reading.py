@@ -7,6 +7,8 @@ import pytest
 
 from clew.cli import failures, parser
 from clew.here import Here
+from tests import credentials
+from tests.mcp_client import serving
 from tests.vault.library import NOTES, SAVINGS, snapshot, write_vault
 
 WHOLE_VAULT = (["dangling"], ["frontier"], ["mocs"], ["index"], ["index", "all"], ["doctor", "--deep"])
@@ -99,3 +101,23 @@ def test_hubs_that_link_to_another_vault_are_not_read(home, personal):
     env = {"VAULTMEM_CONFIG": "absent.toml"}
     assert home.json("mocs", env=env) == home.json("index", "all", env=env) == []
     assert "Curated" not in home.clew("hush", env=env).stdout
+
+
+@pytest.mark.parametrize("form", ["cli", "json"])
+def test_no_line_of_a_note_brings_a_credential_over_mcp(home, repo, form):
+    home.write(home.vault / "Tasks/keys.md", f"# Keys\n{credentials.TEXT}\nthe end\n")
+    last = (home.vault / "Tasks/keys.md").read_text().count("\n")
+    with serving(home, repo) as mcp:
+        for words in (
+            ["cat", "keys"],
+            ["task", "keys"],
+            *(["grep", each] for _, each in credentials.SAMPLES.values()),
+        ):
+            assert not credentials.leaked(mcp.call("clew", args=["--format", form, words[0], "--", words[1]]))
+        assert "the end" in mcp.call("clew", args=["cat", "keys", "--from", str(last)])
+
+
+def test_a_command_in_one_string_is_not_taken_for_a_search(home, repo):
+    with serving(home, repo) as mcp:
+        assert "each word" in mcp.call("clew", args=["add task tax"], fails=True)
+        assert "Added task tax" in mcp.call("clew", args=["clew", "add", "task", "tax"])

@@ -136,3 +136,16 @@ def test_init_makes_the_named_vault_and_overwrites_nothing(home, two_vaults):
     assert not (home.path / "Obsidian/Personal").exists()
     home.clew("init")
     assert (home.path / "Obsidian/Personal/Threads").is_dir()
+
+
+def test_a_vaults_own_folder_routes_to_it(home, two_vaults):
+    notes = home.write("Obsidian/Work/Notes/a.md", "").parent
+    assert home.clew("which", cwd=notes).stdout == "work\n"
+    home.git(notes.parent, "init", "-q")
+    assert home.clew("which", cwd=notes).stdout == "work\n"
+
+
+def test_a_name_that_both_vaults_have_means_the_repositorys_own(home, two_vaults):
+    for vault in ("Work", "Personal"):
+        home.write(f"Obsidian/{vault}/Site.md", "")
+    assert "/Personal/" in home.clew("resolve", "Site", cwd=home.repo("blog")).stdout

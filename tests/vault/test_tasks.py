@@ -141,3 +141,13 @@ def test_a_session_started_under_a_tasks_name_takes_it_up(home, shop):
     home.clew("doctor")
     home.clew("done", "refund")
     assert ready(home) == ["report"]
+
+
+def test_a_session_whose_folder_was_renamed_still_finishes_its_task_and_its_row(home, repo):
+    for words in ("add project Shop", "add task tax", "task tax --promote --apply"):
+        home.clew(*words.split(), cwd=repo)
+    (home.vault / "Sessions/tax").rename(home.vault / "Sessions/vat")
+    home.clew("done", "vat")
+    assert home.json("task", "tax")["status"] == "done"
+    assert (home.vault / "Projects/🟢 Shop.md").read_text().count("(status: ") == 1
+    assert "It is done" in home.clew("save", "vat", "--next", "one more thing").stdout

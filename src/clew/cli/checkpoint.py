@@ -49,6 +49,10 @@ def run_checkpoint(args: Namespace, here: Here) -> Reply:
         f"  summary:   {done.target}",
         f"  collapsed: {done.kept_in}",
     ]
+    if done.left:
+        lines.append(
+            f"  left in place: {done.left}, for what looks like a credential, which clew does not copy"
+        )
     return Reply("\n".join(lines), done)
 
 

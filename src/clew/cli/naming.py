@@ -26,7 +26,9 @@ def find_note(here: Here, words: Sequence[str], miss: str = "no such note: {}") 
     from clew.vault import resolve
 
     name = " ".join(words)
-    resolvers = [resolve.Resolver(vault) for vault in here.vaults]
+    resolvers = [
+        resolve.Resolver(vault) for vault in sorted(here.vaults, key=lambda each: each != here.vault)
+    ]
     if os.path.isfile(path := os.path.normpath(os.path.join(here.cwd, name))):
         for resolver in resolvers:
             if inside := notes.relative(resolver.vault, path):

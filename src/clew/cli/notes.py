@@ -3,6 +3,7 @@
 import os
 from argparse import ArgumentParser, Namespace
 from collections import Counter
+from collections.abc import Callable
 
 from clew import index
 from clew.cli import program
@@ -28,9 +29,20 @@ def configure_cat(parser: ArgumentParser) -> None:
 def run_cat(args: Namespace, here: Here) -> Reply:
     resolver, name = find_note(here, args.note, "no note resolves to {}")
     path = resolver.vault.path(name)
-    numbered = list(enumerate(notes.lines(path, args.section), 1))[args.first - 1 :][: args.lines]
+    numbered = list(enumerate(notes.lines(path, args.section, _cleaner(here)), 1))[args.first - 1 :][
+        : args.lines
+    ]
     text = "\n".join(f"{number:6d}\t{line}" for number, line in numbered)
     return Reply(text, [grep.Line(path, *line) for line in numbered])
+
+
+def _cleaner(here: Here) -> Callable[[str], str]:
+    """The server redacts what it sends, but a key that was cut into lines looks like none."""
+    if not here.over_mcp:
+        return str
+    from clew.redact import redact_in_place
+
+    return redact_in_place
 
 
 def configure_grep(parser: ArgumentParser) -> None:
@@ -50,14 +62,17 @@ def run_grep(args: Namespace, here: Here) -> Reply:
     if args.format == "files":
         return Reply("\n".join(hits[:limit]))
     if args.format == "json":
-        return Reply(data=[line for hit in hits[:limit] for line in grep.best_lines(hit, wanted)])
+        return Reply(
+            data=[line for hit in hits[:limit] for line in grep.best_lines(hit, wanted, _cleaner(here))]
+        )
 
     out = _curated(here.vaults[0], wanted, excluded, limit)
     out.append("▸ Note content matches")
     for hit in hits[:limit]:
         out.append(f"  {notes.shown(hit)}")
         out += [
-            f"      {terms.excerpt(line.text, wanted, HIT_WIDTH)}" for line in grep.best_lines(hit, wanted)
+            f"      {terms.excerpt(line.text, wanted, HIT_WIDTH)}"
+            for line in grep.best_lines(hit, wanted, _cleaner(here))
         ]
     if not hits:
         lack = f"no note contains all {len(wanted)} terms" if wanted[1:] else "no content matches"

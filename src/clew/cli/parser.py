@@ -93,6 +93,10 @@ def run(words: Sequence[str], here: Here) -> Reply:
     if args.format != "json":
         return reply
     data = {"message": reply.text} if reply.data is None else jsonable(reply.data)
+    if here.over_mcp:  # JSON's escapes would hide a credential from the server
+        from clew.redact import redact_within
+
+        data = redact_within(data)
     return reply._replace(text=json.dumps(data, ensure_ascii=False, separators=(",", ":")))
 
 

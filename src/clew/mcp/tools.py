@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from clew.cli import parser
+from clew.cli.commands import COMMANDS
 from clew.cli.reply import Reply
 from clew.errors import UsageError
 from clew.here import Here
@@ -69,7 +70,11 @@ def _each(value: Any) -> list[str]:
 
 
 def _any_command(arguments: Mapping[str, Any], here: Here) -> Reply:
-    return parser.run(_each(arguments["args"]), here)
+    words = _each(arguments["args"])
+    words = words[1:] if words[:1] == ["clew"] else words
+    if words and " " in words[0] and words[0].split(" ")[0] in (*COMMANDS, "clew"):
+        raise UsageError('give each word as an item of its own, as in ["add", "task", "Fix the login"]')
+    return parser.run(words, here)
 
 
 TOOLS = (

@@ -14,6 +14,10 @@ _LABEL = re.compile(
     re.M,
 )
 _NOTHING = r"[*_`]*(?:none|nothing(?: (?:left|more|next|further))?|n/a|done|shipped|finished|complete)[*_`]*"
+_MORE_TO_COME = (
+    r"(?i)[.;:] \w|\b(?:after|await\w*|block\w*|but|except|left|need\w*|next|now|once|pending|remain\w*|still|"
+    r"then|till|to ?do|until|wait\w*|when|yet)\b"
+)
 _TRACKER_ITEM = (
     r"(?:https?://\S+|\[[^\]]*\]\(https?://\S+\)|(?:(?:pr|mr|issue) )?[\w./-]*[#!]\d+|(?-i:[A-Z]+)-\d+)"
 )
@@ -49,7 +53,8 @@ def write(text: str, values: Mapping[str, str], before: tuple[str, ...]) -> str:
 def is_finished(next_step: str, still_open: str) -> bool:
     """Whether it says that nothing comes next, or names no step and leaves open only what a tracker holds."""
     if next_step.strip("-–— "):
-        return bool(re.fullmatch(rf"(?i)✅? ?{_NOTHING}(?:[.!]?| ?[(–—].*| - .*)", next_step))
+        said = re.fullmatch(rf"(?i)✅? ?{_NOTHING}(?:[.!]?|( ?\([^()]*\)\.?| ?[–—].*| - .*))", next_step)
+        return said is not None and not re.search(_MORE_TO_COME, said[1] or "")
     return bool(re.fullmatch(rf"(?i)(?:{_TRACKER_ITEM}[,; .]*+)++", still_open))
 
 

@@ -34,6 +34,7 @@ class Checkpoint(NamedTuple):
     collapsed: bool  # false if this very checkpoint had been made already
     kept_in: str
     lines: int
+    left: int  # entries that stay, since they hold what looks like a credential
 
 
 def undistilled(note: Note) -> list[str]:
@@ -90,7 +91,13 @@ def checkpoint(vault: Vault, thread: str, summary: str, selection: Selection, ta
                 vault, kept_in, lambda text: _with_kept(text, session, request, link, chosen), True
             )
         collapsed = writing.change(vault, session.path, lambda text: _collapsed(text, chosen, link))
-        return Checkpoint(path, collapsed, kept_in, catalog.session(vault, thread).lines)
+        note = Document(files.read(session.path))
+        left = sum(
+            item.text in entries and _holds_credential(note.text[item.start : item.end])
+            for title, entries in chosen.items()
+            for item in candidates(note, title)
+        )
+        return Checkpoint(path, collapsed or not kept, kept_in, catalog.session(vault, thread).lines, left)
 
 
 def _chosen(document: Document, selection: Selection) -> dict[str, list[str]]:
@@ -161,10 +168,15 @@ def _collapsed(text: str, chosen: dict[str, list[str]], link: str) -> str:
         for item in candidates(document, title):
             if item.text.split() in wanted:
                 wanted.remove(item.text.split())
-                items.append(item)
+                # Its copy is redacted, so this is the only place that holds all of its words.
+                items += [] if _holds_credential(text[item.start : item.end]) else [item]
         pointer = f"- {POINTER} {link}"
         for item in reversed(items):
             follows_pointer = text[: item.start].rstrip().endswith(pointer)
             new = pointer if item is items[0] and not follows_pointer else ""
             text = edit.splice_lines(text, item.start, item.end, new)
     return text if text == before else edit.set_fields(text, {"updated": fields.now()})
+
+
+def _holds_credential(text: str) -> bool:
+    return redact(text) != text

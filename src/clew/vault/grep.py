@@ -1,7 +1,7 @@
 """Finding the notes that hold every term. It reads the files themselves, so it is exact and never stale."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple, NoReturn
 
@@ -35,9 +35,9 @@ def search(vaults: Sequence[Vault], terms: Sequence[Term], excluded: Sequence[Te
     return [path for *_, path in sorted(ranked)]
 
 
-def best_lines(path: str, terms: Sequence[Term]) -> list[Line]:
+def best_lines(path: str, terms: Sequence[Term], clean: Callable[[str], str]) -> list[Line]:
     """The first lines that hold every term, or else any."""
-    data = _bytes(path)
+    data = files.encode(clean(files.decode(_bytes(path))))
     page = page_of(data)
     matched = [term.lines(page) for term in terms]
     every, some = set.intersection(*matched), set.union(*matched)

@@ -121,7 +121,9 @@ def save(vault: Vault, thread: str, new: Changes, status: str = "") -> Session:
         if revived:
             writing.move(vault, os.path.dirname(session.path), vault.path(vault.sessions, session.thread))
         note = sessions.read(vault, session.thread)
-        _update_project(vault, note.session, note.goal, touch=bool(status))
+        _update_project(
+            vault, note.session, note.goal, touch=bool(status), aliases=note.fields.get("aliases", "")
+        )
         if status:
             _update_task(vault, note.session)
         if status == "active":
@@ -162,7 +164,9 @@ def _without_overtaken_outcome(text: str, status: str) -> str:
     return edit.set_fields(text, {"outcome": None}) if is_overtaken else text
 
 
-def _update_project(vault: Vault, session: Session, goal: str, touch: bool = False) -> None:
+def _update_project(
+    vault: Vault, session: Session, goal: str, touch: bool = False, aliases: str = ""
+) -> None:
     project = catalog.find_project(vault, session.project) if session.project else None
     if not project:
         return
@@ -170,7 +174,8 @@ def _update_project(vault: Vault, session: Session, goal: str, touch: bool = Fal
     def alter(text: str) -> str:
         status = "archived" if session.archived else session.status
         if status in (*fields.GLYPHS, "archived"):
-            text = roster.with_row(text, session.thread, writing.clean_line(goal), status)
+            name = _name_in_row(vault, Document(text), session.thread, aliases)
+            text = roster.with_row(text, name, writing.clean_line(goal), status)
         return (
             edit.set_fields(text, {"updated": fields.today()}) if touch and Document(text).front.end else text
         )
@@ -178,10 +183,22 @@ def _update_project(vault: Vault, session: Session, goal: str, touch: bool = Fal
     writing.change(vault, project.path, alter)
 
 
+def _name_in_row(vault: Vault, project: Document, thread: str, aliases: str) -> str:
+    """The row may be from before the session's folder was renamed."""
+    former = (
+        name
+        for name in aliases.split(", ")
+        if name and name != thread and not catalog.find_session(vault, name)
+    )
+    return next((name for name in (thread, *former) if roster.rows_of(project, name)), thread)
+
+
 def _update_task(vault: Vault, session: Session) -> None:
     """A task is done when its session is, and open again when that is resumed."""
     task = catalog.find_task(vault, session.task) if session.task else None
-    if not task or fields.name_key(task.session or session.thread) != fields.name_key(session.thread):
+    # The task may name it as it was called before its folder was renamed.
+    owner = catalog.find_session(vault, task.session) if task and task.session else None
+    if not task or (owner and owner.path != session.path):
         return
     status = "done" if session.status == "done" else "active"
     if task.status != status:

@@ -1,6 +1,7 @@
 """The files of a vault, and what every note has: aliases, links, a status and a date."""
 
 import os
+from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 from clew import files, index
@@ -71,9 +72,9 @@ def document(path: str) -> "Document":
     return parsed(index.legible(files.read(path)))
 
 
-def lines(path: str, heading: str | None = None) -> list[str]:
+def lines(path: str, heading: str | None, clean: Callable[[str], str]) -> list[str]:
     """A note's lines, or those of one section. The heading's exact spelling is tried first."""
-    note = document(path)
+    note = parsed(clean(index.legible(files.read(path))))
     text = note.text
     if "\0" in text:
         raise ClewError(f"{path} is not UTF-8 text")

@@ -60,7 +60,11 @@ class Registry(NamedTuple):
         return self.match(repo) or self.default
 
     def match(self, repo: git.Repo) -> Vault | None:
-        """The first vault with a rule that claims the repository."""
+        """The vault whose own folder it is, or else the first with a rule that claims the repository."""
+        for vault in self.vaults if self.vaults[1:] else ():
+            root = os.path.realpath(vault.root)
+            if repo.root == root or (not repo.common_dir and files.is_within(repo.root, root)):
+                return vault
         for vault in self.vaults:
             if vault.match_owners and _any_match(_owners(repo), [o.lower() for o in vault.match_owners]):
                 return vault

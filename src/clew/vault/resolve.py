@@ -139,7 +139,7 @@ def _by_alias(read: dict[str, notes.Note]) -> dict[str, str]:
 def _is_under(path: str, folder: str, whole: bool) -> bool:
     """A link into a folder still holds once its file is in that folder's archive."""
     actual = f"/{key(path)}".removesuffix(_INDEX).rpartition("/")[0]
-    places = (actual, actual.removesuffix("/" + ARCHIVE))
+    places = (actual, f"{actual}/".replace(f"/{ARCHIVE}/", "/")[:-1])
     return folder in places if whole else not folder or any(each.endswith("/" + folder) for each in places)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from clew.markdown import edit
-from clew.markdown.document import Document
+from clew.markdown.document import Document, Span, plain_lines
 from clew.text import shorten
 from clew.vault import fields, writing
 
@@ -72,13 +72,19 @@ def with_row_from(text: str, source: str, thread: str) -> str:
     """Copy the session's row, in its author's words, from another project's text."""
     document = Document(source)
     for row in [] if rows_of(Document(text), thread) else rows_of(document, thread):
-        line = source[document.line_start(row.start) : document.line_end(row.start)]
-        return edit.append(text, SESSIONS, line.strip(), _BELOW)
+        start, end = _extent(document, row)
+        return edit.append(text, SESSIONS, plain_lines(source[start:end]).strip(), _BELOW)
     return text
 
 
 def without_row(text: str, thread: str) -> str:
     document = Document(text)
     for row in reversed(rows_of(document, thread)):
-        text = edit.splice(text, document.line_start(row.start), document.line_end(row.start), "")
+        text = edit.splice(text, *_extent(document, row), "")
     return text
+
+
+def _extent(document: Document, row: Row) -> Span:
+    """Its line, with what is nested under it."""
+    line = Span(document.line_start(row.start), document.line_end(row.start))
+    return next((Span(item.start, item.end) for item in document.items(line)), line)
