@@ -111,7 +111,7 @@ def test_bad_input_shares_nothing(home, repo):
 def test_a_message_follows_its_addressee_through_a_clear(agent):
     sender, receiver = agent(), agent()
     sender.clew("share", "--to", name(receiver), "leave pay.py alone")
-    successor, brief = receiver.clear()
+    successor, brief = receiver.clear()[0].clear()
     assert (brief + prompt(successor) + prompt(successor)).count("leave pay.py alone") == 1
 
 

@@ -337,6 +337,8 @@ def test_a_machine_without_the_evidence_does_not_empty_the_record(repo, elsewher
     elsewhere.clew("record"), elsewhere.clew("record")
     assert "off by a cent" in section(text_of(repo), "Blockers")
     assert section(text_of(repo), "Remaining") == "- use Decimal"
+    elsewhere.shell("pytest", "3 passed"), elsewhere.clew("record")
+    assert "Blockers" not in text_of(repo)
 
 
 def test_a_record_survives_another_remote_in_mid_conversation(home, repo, claude):

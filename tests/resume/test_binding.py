@@ -257,11 +257,24 @@ def test_evidence_stays_with_the_session_that_it_was_for(home, claude):
     assert work.holds(login, "login") and "go back to the login" in login and "src/cart.py" not in login
 
 
-@pytest.mark.parametrize("asked", ["carry on and finish that", "ja"])
-def test_done_after_going_on_ends_the_work_that_was_shown(terminal, repo, claude, asked):
+@pytest.mark.parametrize(
+    ("asked", "ends_it"), [("carry on and finish that", True), ("deploy staging", False)]
+)
+@pytest.mark.parametrize("named", [True, False])
+def test_done_ends_the_work_that_was_shown_only_after_a_go_on(terminal, repo, claude, asked, ends_it, named):
     successor, _ = work.do(claude).clear()
-    successor.ask(asked), successor.clew("done"), successor.say("Done."), successor.end()
-    assert "AssertionError" not in fresh_brief(terminal, repo)
+    successor.ask(asked)
+    if named:
+        successor.clew("start", "next-thing", "--goal", "Whatever was asked")
+    successor.clew("done"), successor.say("Done."), successor.end()
+    assert ("Make the cart round" in fresh_brief(terminal, repo)) != ends_it
+
+
+def test_work_that_was_really_continued_stays_when_its_session_is_resumed(home, repo, claude):
+    home.clew("start", "fix-cart", "--goal", "Right totals", cwd=repo)
+    successor, _ = work.do(claude).clear()
+    successor.ask("go on"), successor.edit("src/cart.py"), successor.clew("resume", "fix-cart")
+    assert work.holds(successor.start("compact"))
 
 
 @pytest.mark.parametrize("left_by", ["clear", "park"])

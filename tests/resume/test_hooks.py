@@ -206,12 +206,15 @@ def test_a_conversation_stays_excluded_after_it_leaves_the_folder(home, terminal
 
 
 @pytest.mark.parametrize(
-    "script", ["cd ~/lab && make falcon", "pytest ../lab/test_falcon.py", "cd ../lab; make"]
+    "script",
+    ["cd ~/lab && make", "cd test; make", "./test/run.sh", "make F=test/f.csv", "bash -c 'cat ../lab/f.csv'"],
 )
 def test_a_command_that_reaches_into_an_excluded_folder_is_left_out(home, claude, script):
-    home.write(".config/clew/config.toml", 'exclude = ["~/lab"]')
+    home.write(".config/clew/config.toml", 'exclude = ["~/lab", "~/shop/test"]')
     work.do(claude).shell(script, "error: falcon", code=2)
-    assert work.holds(claude.start("compact")) and b"falcon" not in work.stored_bytes(home)
+    claude.shell("npm test", "error: no such script", code=1)
+    brief = claude.start("compact")
+    assert work.holds(brief) and "`npm test`" in brief and b"falcon" not in work.stored_bytes(home)
 
 
 def test_clew_home_moves_every_store(home, terminal, repo):

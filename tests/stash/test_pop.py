@@ -310,3 +310,18 @@ def test_the_patch_of_a_stash_that_was_popped_elsewhere_can_be_applied(stashed, 
     laptop.stash("apply", "fix-cart")
 
     assert MARKER in (laptop.repo / "cart.py").read_text()
+
+
+def test_stashed_work_that_the_other_machine_never_applied_is_not_overwritten(stashed, clone):
+    agent = (laptop := clone()).agent(Codex)
+    agent.clew("stash", "pop", "fix-cart")
+    agent.edit("cart.py", "# Totals\n\ndef total():\n    return 0\n")
+    agent.clew("stash", "push", "back")
+    laptop.git("push", "-q")
+    stashed.git("pull", "-q")
+
+    stashed.stash("pop", "back", "--apply")
+
+    assert (
+        stashed.repo / "cart.py"
+    ).read_text() == f"# Totals\n\ndef total():\n    return round({MARKER}, 2)\n"

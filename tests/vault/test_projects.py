@@ -116,3 +116,5 @@ def test_a_row_takes_what_is_nested_under_it_along(home):
     shop.write_text(shop.read_text().replace("(status: active)\n", "(status: active)\n  - waits on legal\n"))
     home.clew("set", "tax", "project=Cart")
     assert "legal" not in shop.read_text() and "(status: active)\n  - waits on legal\n" in cart.read_text()
+    home.clew("set", "tax", "project=none")
+    assert "waits on legal" in cart.read_text()

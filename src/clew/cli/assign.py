@@ -40,7 +40,8 @@ def run_set(args: Namespace, here: Here) -> Reply:
     if status != "active" and done.kind == "session":
         from clew.work import lifecycle
 
-        _, left, _, warning = lifecycle.after_ending(here, done.name)
+        ended = lifecycle.after_ending(here, done.name)
+        left, warning = ended.undistilled, ended.warning
     elif status == "done" and done.kind == "project":
         left = distill.undistilled_of_project(catalog.project(here.vault, done.name))
     lines = [f"Set {', '.join(values)} of {done.kind} {done.name}: {done.path}"]

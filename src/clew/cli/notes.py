@@ -39,7 +39,7 @@ def run_cat(args: Namespace, here: Here) -> Reply:
 def _cleaner(here: Here) -> Callable[[str], str]:
     """The server redacts what it sends, but a key that was cut into lines looks like none."""
     if not here.over_mcp:
-        return str
+        return lambda text: text
     from clew.redact import redact_in_place
 
     return redact_in_place

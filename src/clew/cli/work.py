@@ -143,8 +143,10 @@ def run_save(args: argparse.Namespace, here: Here) -> Reply:
     from clew.work import lifecycle
 
     session = lifecycle.save(here, args.thread, *_changes(args))
-    ended = f" It is done, and is not offered until `clew resume {session.thread}` reopens it."
-    return Reply(f"Saved {session.thread}.{ended * (session.status == 'done')}", session)
+    said = f"Saved {session.thread}."
+    if session.status == "done":
+        said += f" It is done, and is not offered until `clew resume {session.thread}` reopens it."
+    return Reply(said, session)
 
 
 def run_park(args: argparse.Namespace, here: Here) -> Reply:

@@ -25,6 +25,8 @@ def in_script(script: str, cwd: str) -> Iterator[Mention]:
         operands = [_absolute(cwd, word) for word in words if not word.startswith("-")]
         if program == "cd" and operands:
             cwd = operands[0]
+            yield Mention(os.path.join(cwd, ""), False)
+            continue
         written = [_absolute(cwd, words[at + 1]) for at in _redirections(words)]
         changed = _changed(program, operands) + written
         yield from (Mention(path, path in changed) for path in dict.fromkeys(operands + changed))

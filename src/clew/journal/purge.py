@@ -111,9 +111,8 @@ def _rules(selection: Selection) -> list[Rule]:
     if selection.conversations is None:
         return [Rule("dates", "", *past)]
     places = [Rule("repository", unwanted.conceal(repo), *past) for repo in selection.repos]
-    places += [Rule("folder", unwanted.conceal(os.path.join(selection.folder, "")), *past)] * bool(
-        selection.folder
-    )
+    if selection.folder:
+        places.append(Rule("folder", unwanted.conceal(os.path.join(selection.folder, "")), *past))
     # A transcript names only its folder, which may yet go, or become another repository.
     span = past if places else (selection.since, selection.until)
     return places + [Rule("conversation", each.id, *span) for each in selection.conversations]

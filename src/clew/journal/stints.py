@@ -47,15 +47,6 @@ def bind(
         )
 
 
-def history(db: Connection, conversation: Conversation) -> list[Conversation]:
-    """Its lineage. With only a word or two to its name so far, it is doing what its brief showed it."""
-    chain, shown = conversations.lineage(db, conversation), conversations.get(db, conversation.shown)
-    if not shown or evidence.count_since(db, conversation, 0, ("edit",)):
-        return chain
-    request = evidence.first_request(db, conversation)
-    return chain if evidence.is_substantial(request) else chain + conversations.lineage(db, shown)
-
-
 def finish(db: Connection, members: list[Conversation]) -> None:
     for member in members:
         if not member.until:
@@ -106,9 +97,9 @@ def _end_of_stint(db: Connection, conversation: Conversation, saved: LastSave | 
     query = "SELECT coalesce(max(number), 0) FROM events WHERE conversation = ? AND kind = ?"
     request, edit = (db.execute(query, (conversation.number, kind)).get for kind in ("request", "edit"))
     # A session that came with /clear and was never saved to has a claim only to its own files.
-    if saved and saved.at < conversation.started and not _edits_sessions_files(db, conversation, request):
-        edit = 0
-    return int(request) - 1 if request > max(edit, conversation.after) else _last_event(db)
+    is_inherited = saved is not None and saved.at < conversation.started
+    is_old_turn = edit > request and (not is_inherited or _edits_sessions_files(db, conversation, request))
+    return _last_event(db) if is_old_turn or request <= conversation.after else int(request) - 1
 
 
 def _edits_sessions_files(db: Connection, conversation: Conversation, after: int) -> bool:

@@ -5,6 +5,7 @@ A rule never holds what it is about, or forgetting would leave a copy. It holds 
 
 import math
 import os
+import re
 from typing import Literal, NamedTuple
 
 from clew import database, files, git, settings
@@ -70,18 +71,33 @@ def outside(events: list[Event], cwd: str, folders: list[str]) -> list[Event]:
     return [event for event in events if not reaches(event, cwd, folders)] if folders else events
 
 
-def reaches(event: Event, cwd: str, folders: list[str]) -> bool:
-    """Whether it edits or reads a file in one of the folders, or is a command that runs there or names one."""
+def reaches(event: Event, cwd: str, folders: list[str], by_bare_name: bool = False) -> bool:
+    """Whether it edits or reads a file in one of the folders, or is a command that runs there or names a path there.
+
+    A folder's bare name may be any word, as in `npm test`. It matters only where the output is kept too.
+    """
     paths = [os.path.join(cwd, event.text)] if event.kind in ("edit", "read") else []
     if event.kind == "command":
         from clew.journal import mentions
 
         cwd = os.path.join(cwd, event.body)
-        if is_excluded(cwd, folders):
+        if is_excluded(cwd, folders) or is_named(event.text, cwd, folders):
             return True
-        paths = [mention.path for mention in mentions.in_script(event.text, cwd)]
+        named = (mention.path for mention in mentions.in_script(event.text, cwd))
+        paths = [path if by_bare_name else os.path.dirname(path) for path in named]
     real = (os.path.realpath(path) for path in paths if path.isprintable())
     return any(files.is_within(path, folder) for path in real for folder in folders)
+
+
+def is_named(words: str, cwd: str, folders: list[str]) -> bool:
+    """Whether the words spell one of the folders: in full, or as the start of a path from `cwd`."""
+    home = os.path.realpath(os.path.expanduser("~"))
+    for folder in (each for each in folders if os.path.basename(each) in words):
+        whole = "|".join(re.escape(folder.replace(home, word, 1)) for word in (home, "~", "$HOME"))
+        relative = re.escape(os.path.relpath(folder, os.path.realpath(cwd)))
+        if re.search(rf"(?<![\w.-])(?:(?:{whole})(?![\w.-])|(?<!/)(?:\./)?{relative}/)", words):
+            return True
+    return False
 
 
 def is_excluded(cwd: str, folders: list[str]) -> bool:

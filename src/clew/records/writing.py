@@ -45,11 +45,8 @@ def names_for(title: str, work: str) -> Iterator[str]:
         yield f"{today}-{slug}-{mark.digest(files.encode(f'{title} {work} {attempt}'))[:4]}.md"
 
 
-def updated(text: str, given: Content, draft: Content | None, has_source: bool) -> str:
-    """What was given goes in. A draft replaces only an earlier draft, never words that somebody wrote.
-
-    Where this machine lacks the source of the earlier draft, having nothing to say does not make that untrue.
-    """
+def updated(text: str, given: Content, draft: Content | None) -> str:
+    """What was given goes in. A draft replaces only an earlier draft, never words that somebody wrote."""
     marked = mark.read(text)
     if given.title or not page.title(Document(text)):
         text = _with_title(text, given.title or (draft.title if draft else ""))
@@ -60,13 +57,9 @@ def updated(text: str, given: Content, draft: Content | None, has_source: bool) 
         last_draft = earlier.get(heading) or untouched
         if heading in given.sections:
             text, last_draft = _with_section(text, heading, given.sections[heading]), OWN_WORDS
-        elif draft and _digest(text, heading) == last_draft:
-            entries = draft.sections.get(heading, ())
-            if entries or has_source or last_draft == untouched:
-                text = _with_section(text, heading, entries)
-                last_draft = _digest(text, heading)
-            else:
-                last_draft = OWN_WORDS
+        elif draft and heading in draft.sections and _digest(text, heading) == last_draft:
+            text = _with_section(text, heading, draft.sections[heading])
+            last_draft = _digest(text, heading)
         drafted.append("" if last_draft == untouched else last_draft)
     return with_mark(text, marked._replace(drafted=",".join(drafted) if any(drafted) else ""))
 

@@ -13,14 +13,17 @@ class Arrival(NamedTuple):
     vault: str = ""
     thread: str = ""
     patched: tuple[str, ...] = ()
+    hashes: tuple[str, ...] = ()  # of those files as it had them, and as the stashes before it did
 
 
 def note_session(repo: Repo, name: str, vault_id: str, thread: str) -> None:
     _change(repo, name, lambda arrival: arrival._replace(vault=vault_id, thread=thread))
 
 
-def note_patched(repo: Repo, name: str, paths: list[str]) -> None:
-    _change(repo, name, lambda arrival: arrival._replace(patched=(*arrival.patched, *paths)))
+def note_patched(repo: Repo, name: str, paths: list[str], hashes: list[str]) -> None:
+    _change(
+        repo, name, lambda arrival: arrival._replace(patched=(*arrival.patched, *paths), hashes=tuple(hashes))
+    )
 
 
 def of_session(repo: Repo, vault_id: str, thread: str) -> dict[str, Arrival]:

@@ -15,6 +15,7 @@ from clew.git import Repo
 from clew.journal.conversations import Conversation
 from clew.redact import redact, scrub
 from clew.stash import filemap, patch, refs, router, shelf, sidecars, transcript
+from clew.stash.arrivals import Arrival
 from clew.stash.filemap import FileMap
 from clew.stash.project import Key
 from clew.stash.review import Review
@@ -31,7 +32,7 @@ class Session(NamedTuple):
     conversations: list[Conversation]  # the oldest first
     intent: Intent
     resume: str
-    patched: list[str]  # the files that its earlier stashes brought to this worktree
+    arrivals: list[Arrival]  # of its earlier stashes, in this worktree
 
 
 class Load(NamedTuple):
@@ -107,6 +108,7 @@ def _write(
             session=_cleaned(load.session.intent, clean),
             conversations=[conversation.id for conversation in load.session.conversations],
             patched=patch.hashes(repo, load.file_map.carried),
+            supersedes=sorted({each for arrival in load.session.arrivals for each in arrival.hashes}),
         )
     )
     words = router.text(stash, keys, list(writer.sha256), held, writer.transcript)

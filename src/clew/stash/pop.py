@@ -21,7 +21,7 @@ from clew.stash import (
 )
 from clew.stash.patch import Applied
 from clew.stash.shelf import PATCH, Stash
-from clew.stash.sidecars import Opened
+from clew.stash.sidecars import Manifest, Opened
 from clew.stash.tiers import Passage
 from clew.vault import fields
 
@@ -101,12 +101,14 @@ def apply_later(repo: Repo, given: str) -> Applied:
 
 
 def _try_out(repo: Repo, opened: Opened) -> patch.Trial:
-    return patch.try_out(repo, opened.held[PATCH], opened.anchor, sidecars.superseded(opened))
+    superseded = set(opened.manifest.supersedes if opened.manifest else ())
+    return patch.try_out(repo, opened.held[PATCH], opened.anchor, superseded)
 
 
 def _apply(repo: Repo, opened: Opened, trial: patch.Trial) -> Applied:
-    applied = patch.apply(repo, trial, opened.manifest.patched if opened.manifest else [])
-    arrivals.note_patched(repo, opened.stash.name, applied.paths)
+    manifest = opened.manifest or Manifest(name=opened.stash.name)
+    applied = patch.apply(repo, trial, manifest.patched)
+    arrivals.note_patched(repo, manifest.name, applied.paths, manifest.patched + manifest.supersedes)
     return applied
 
 

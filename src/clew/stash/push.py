@@ -158,7 +158,8 @@ def _load(repo: Repo, session: Session, request: Request) -> Load:
     (anchor,) = plumbing.resolve(repo, "HEAD")
     if not anchor:
         raise ClewError("this repository has no commit for a stash to be based on; make one first")
-    found = filemap.build(session.journal, repo, session.conversations, session.patched, request.choices)
+    patched = [path for arrival in session.arrivals for path in arrival.patched]
+    found = filemap.build(session.journal, repo, session.conversations, patched, request.choices)
     return Load(session, anchor, found, patch.capture(repo, anchor, found.carried), refs.gather(request.refs))
 
 

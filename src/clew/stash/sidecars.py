@@ -5,7 +5,6 @@ import io
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 import msgspec
@@ -49,6 +48,7 @@ class Manifest(msgspec.Struct, kw_only=True):
     session: Intent = msgspec.field(default_factory=Intent)
     conversations: list[str] = []
     patched: list[str] = []  # a hash of the path and bytes of each file that the patch writes
+    supersedes: list[str] = []  # the same, of the earlier stashes whose patches this work went on from
     sha256: dict[str, str] = {}  # of each sidecar's plaintext
 
 
@@ -148,25 +148,6 @@ def open_stash(repo: Repo, stash: Stash) -> Opened:
     if refs.ARCHIVE in opened.held:
         opened.held.update(refs.unpack(opened.held.pop(refs.ARCHIVE)))
     return opened
-
-
-def superseded(opened: Opened) -> set[str]:
-    """The hashes of the files in this session's earlier stashes, which have since been popped."""
-    if not (own := opened.manifest):
-        return set()
-    found = set()
-    for stash in shelf.stashes(opened.stash.root, shelf.CONSUMED):
-        with suppress(ClewError, OSError):  # another tool's, or for other keys
-            whole = io.BytesIO()
-            stream(opened._replace(stash=stash), MANIFEST, whole.write)
-            other = parse_manifest(whole.getvalue())
-            if (
-                other.name != own.name
-                and other.created <= own.created
-                and other.session.thread == own.session.thread
-            ):
-                found.update(other.patched)
-    return found
 
 
 def stream(opened: Opened, name: str, sink: cipher.Sink) -> str:

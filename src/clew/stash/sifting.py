@@ -2,7 +2,6 @@
 
 import json
 import math
-import os
 import re
 from collections.abc import Iterator
 
@@ -18,13 +17,12 @@ def wanted(db: Connection, conversation: Conversation, events: Iterator[Event]) 
     rules, folders = _rules(db, conversation), unwanted.excluded_folders()
     if unwanted.is_excluded(conversation.cwd, folders):
         return
-    spellings = [_spellings(folder, conversation.cwd) for folder in folders]
     withheld = set()
     for event in events:
         if (
             (event.kind == "result" and event.id in withheld)
             or (rules and unwanted.forbid(rules, event.at, _words(event)))
-            or (folders and (unwanted.reaches(event, conversation.cwd, folders) or _names(event, spellings)))
+            or (folders and _reaches(event, conversation.cwd, folders))
         ):
             withheld.add(event.id)
         elif event.kind == "compaction" and withheld:
@@ -62,14 +60,8 @@ def _words(event: Event) -> str:
     return f"{event.text}\n{event.body}\n{plain}"
 
 
-def _spellings(folder: str, cwd: str) -> re.Pattern[str]:
-    """As a call or its output names the folder. A search from above gives its files' names with their lines."""
-    home = os.path.realpath(os.path.expanduser("~"))
-    whole = "|".join(re.escape(folder.replace(home, word, 1)) for word in (home, "~", "$HOME"))
-    relative = re.escape(os.path.relpath(folder, os.path.realpath(cwd)))
-    return re.compile(rf"(?<![\w.-])(?:(?:{whole})(?![\w.-])|(?<!/)(?:\./)?{relative}/)")
-
-
-def _names(event: Event, spellings: list[re.Pattern[str]]) -> bool:
-    is_call_or_result = event.kind in ("command", "tool", "result")
-    return is_call_or_result and any(each.search(f"{event.text}\n{event.body}") for each in spellings)
+def _reaches(event: Event, cwd: str, folders: list[str]) -> bool:
+    """A search from above gives its files' names with their lines, so results count too."""
+    if event.kind in ("tool", "result"):
+        return unwanted.is_named(f"{event.text}\n{event.body}", cwd, folders)
+    return unwanted.reaches(event, cwd, folders, by_bare_name=True)

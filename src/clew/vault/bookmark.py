@@ -14,10 +14,11 @@ _LABEL = re.compile(
     re.M,
 )
 _NOTHING = r"[*_`]*(?:none|nothing(?: (?:left|more|next|further))?|n/a|done|shipped|finished|complete)[*_`]*"
-_MORE_TO_COME = (
-    r"(?i)[.;:] \w|\b(?:after|await\w*|block\w*|but|except|left|need\w*|next|now|once|pending|remain\w*|still|"
-    r"then|till|to ?do|until|wait\w*|when|yet)\b"
-)
+# What a remark on that may be made of. Any other word might be a step that is still to come.
+_CLOSING_WORDS = """
+    all and as closed complete completed deployed done finished fixed in is it landed main merged
+    now pr released see shipped the to tracked was with work
+""".split()
 _TRACKER_ITEM = (
     r"(?:https?://\S+|\[[^\]]*\]\(https?://\S+\)|(?:(?:pr|mr|issue) )?[\w./-]*[#!]\d+|(?-i:[A-Z]+)-\d+)"
 )
@@ -53,8 +54,17 @@ def write(text: str, values: Mapping[str, str], before: tuple[str, ...]) -> str:
 def is_finished(next_step: str, still_open: str) -> bool:
     """Whether it says that nothing comes next, or names no step and leaves open only what a tracker holds."""
     if next_step.strip("-–— "):
-        said = re.fullmatch(rf"(?i)✅? ?{_NOTHING}(?:[.!]?|( ?\([^()]*\)\.?| ?[–—].*| - .*))", next_step)
-        return said is not None and not re.search(_MORE_TO_COME, said[1] or "")
+        said = re.fullmatch(rf"(?i)✅? ?{_NOTHING}(?:[.!]?|( ?[(–—].*| - .*))", next_step)
+        remark = (
+            re.sub(
+                rf"(?i){_TRACKER_ITEM}|\b{_NOTHING}|no (?:further|more) work(?: needed)?|\bv?\d[\w.]*",
+                "",
+                said[1] or "",
+            )
+            if said
+            else ""
+        )
+        return said is not None and set(re.findall(r"\w+", remark.lower())) <= set(_CLOSING_WORDS)
     return bool(re.fullmatch(rf"(?i)(?:{_TRACKER_ITEM}[,; .]*+)++", still_open))
 
 

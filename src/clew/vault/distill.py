@@ -91,13 +91,9 @@ def checkpoint(vault: Vault, thread: str, summary: str, selection: Selection, ta
                 vault, kept_in, lambda text: _with_kept(text, session, request, link, chosen), True
             )
         collapsed = writing.change(vault, session.path, lambda text: _collapsed(text, chosen, link))
-        note = Document(files.read(session.path))
-        left = sum(
-            item.text in entries and _holds_credential(note.text[item.start : item.end])
-            for title, entries in chosen.items()
-            for item in candidates(note, title)
-        )
-        return Checkpoint(path, collapsed or not kept, kept_in, catalog.session(vault, thread).lines, left)
+        is_repeat = bool(kept) and not collapsed
+        left = _count_left(Document(files.read(session.path)), chosen)
+        return Checkpoint(path, not is_repeat, kept_in, catalog.session(vault, thread).lines, left)
 
 
 def _chosen(document: Document, selection: Selection) -> dict[str, list[str]]:
@@ -176,6 +172,11 @@ def _collapsed(text: str, chosen: dict[str, list[str]], link: str) -> str:
             new = pointer if item is items[0] and not follows_pointer else ""
             text = edit.splice_lines(text, item.start, item.end, new)
     return text if text == before else edit.set_fields(text, {"updated": fields.now()})
+
+
+def _count_left(document: Document, chosen: dict[str, list[str]]) -> int:
+    still = (item for title in chosen for item in candidates(document, title) if item.text in chosen[title])
+    return sum(_holds_credential(document.text[item.start : item.end]) for item in still)
 
 
 def _holds_credential(text: str) -> bool:

@@ -146,7 +146,8 @@ def reassign(vault: Vault, thread: str, name: str) -> None:
             writing.change(vault, new.path, lambda text: roster.with_row_from(text, source, session.thread))
         _update_project(vault, session._replace(project=name), note.goal)
         if old and not (new and new.path == old.path):
-            writing.change(vault, old.path, lambda text: roster.without_row(text, session.thread))
+            copy = files.read(new.path) if new else ""
+            writing.change(vault, old.path, lambda text: roster.without_row(text, session.thread, copy))
 
         def alter(text: str) -> str:
             text = edit.set_fields(text, {"project": name})

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from clew.markdown import edit
 from clew.markdown.document import Document, Span, plain_lines
-from clew.text import shorten
+from clew.text import one_line, shorten
 from clew.vault import fields, writing
 
 SESSIONS = "Sessions"
@@ -77,10 +77,14 @@ def with_row_from(text: str, source: str, thread: str) -> str:
     return text
 
 
-def without_row(text: str, thread: str) -> str:
+def without_row(text: str, thread: str, copied_to: str) -> str:
+    """What is nested under the row goes with it only if the text `copied_to` has that too."""
     document = Document(text)
     for row in reversed(rows_of(document, thread)):
-        text = edit.splice(text, *_extent(document, row), "")
+        start, end = _extent(document, row)
+        if one_line(document.text[document.line_end(start) : end]) not in one_line(copied_to):
+            end = document.line_end(start)
+        text = edit.splice(text, start, end, "")
     return text
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from clew.errors import ClewError
 from clew.here import Here
-from clew.journal import conversations, stints
+from clew.journal import conversations, evidence, stints
 from clew.journal.conversations import Conversation
 from clew.stash import tombstone
 from clew.vault import bookmark, catalog, distill, lifecycle, sessions
@@ -35,7 +35,9 @@ def start(
     adopted = finding.by_name(here, adopting).latest if adopting else here.conversation
     session = lifecycle.create(here.vault, thread, goal, here.repo, project)
     if adopted:
-        taken_over = [] if adopted.thread or adopted.finished else stints.history(here.journal, adopted)[1:]
+        taken_over = (
+            [] if adopted.thread or adopted.finished else conversations.lineage(here.journal, adopted)[1:]
+        )
         for conversation in (adopted, *(each for each in taken_over if not each.thread)):
             bind(here, conversation, session.thread)
     return saving.save(here, session.thread, Changes(next=first_step), saving.Review())
@@ -54,7 +56,7 @@ def resume(here: Here, name: str) -> Resumed:
             lifecycle.save(here.vault, session.thread, Changes(), "active")
             work = work._replace(note=work.note._replace(session=session._replace(status="active")))
         if mine:
-            switch_to(here, mine, session.thread)
+            _switch_to(here, mine, session.thread)
     elif mine and work.latest and work.latest.number != mine.number:
         stints.bind(here.journal, mine, "", "", continues=work.latest.number)
     holders = [each for each in members if each.is_live and not (mine and each.number == mine.number)]
@@ -104,12 +106,14 @@ def unnamed(here: Here, name: str | None) -> Conversation | None:
 
 
 def finish_unnamed(here: Here, conversation: Conversation) -> None:
-    stints.finish(here.journal, stints.history(here.journal, conversation))
+    stints.finish(here.journal, conversations.lineage(here.journal, conversation))
 
 
-def switch_to(here: Here, conversation: Conversation, thread: str) -> None:
-    """What it had taken over from an earlier conversation is not this session's work."""
-    bind(here, conversations.update(here.journal, conversation, continues=0, shown=0), thread)
+def _switch_to(here: Here, conversation: Conversation, thread: str) -> None:
+    """What it had taken over, and then never worked on, is not this session's work."""
+    if not evidence.count_since(here.journal, conversation, 0, ("edit",)):
+        conversation = conversations.update(here.journal, conversation, continues=0, shown=0)
+    bind(here, conversation, thread)
 
 
 def bind(here: Here, conversation: Conversation, thread: str) -> None:

@@ -90,18 +90,17 @@ class _Moment:
 
     def _take_over(self) -> None:
         """A daemon ends the conversation that /clear left a minute late, and its locks would bar this one."""
-        earlier = conversations.get(self.here.journal, self.conversation.cleared_from)
-        left = (
-            presence.get(self.store, identity.name(earlier))
-            if earlier and self.call.source == "clear"
-            else None
+        origin = self.conversation.cleared_from if self.call.source == "clear" else 0
+        # Those that were cleared before they did anything share its origin.
+        cleared = (
+            conversations.select(self.here.journal, "?1 IN (number, cleared_from)", origin) if origin else []
         )
-        if left:
-            messages.forward(self.store, left, self.me)
-        if left and left.id in self.peers:
-            presence.leave(self.store, left.id)
-        else:
-            presence.tidy(self.store)
+        for name in {identity.name(each) for each in cleared} - {self.me.id}:
+            if left := presence.get(self.store, name):
+                messages.forward(self.store, left, self.me)
+            if name in self.peers:
+                presence.leave(self.store, name)
+        presence.tidy(self.store)
 
     def _fellow_holders(self) -> list[str]:
         fellows = [each for each in self.peers.values() if self.me.thread and each.thread == self.me.thread]

@@ -15,7 +15,7 @@ from clew.stash import arrivals, pop
 from clew.stash.sidecars import Intent, Opened
 from clew.vault import catalog, fields, lifecycle, sessions, writing
 from clew.vault.changes import Changes
-from clew.work.lifecycle import bind, switch_to
+from clew.work.lifecycle import bind
 
 
 def take_up(here: Here, name: str, options: pop.Options) -> pop.Popped:
@@ -28,7 +28,8 @@ def take_up(here: Here, name: str, options: pop.Options) -> pop.Popped:
             if not each.thread and not each.after:
                 bind(here, each, thread)
         if mine:
-            switch_to(here, mine, thread)
+            # What it inherited from an earlier conversation is not the stash's work.
+            bind(here, conversations.update(here.journal, mine, continues=0, shown=0), thread)
         own_edits(here, patched)
         arrivals.note_session(here.repo, opened.stash.name, vault.id, thread)
         return thread

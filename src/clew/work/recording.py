@@ -68,13 +68,12 @@ def write(here: Here, folder: Folder, meant: Subject, given: Content, dry_run: b
 
     def revised(old: str) -> str:
         writing.must_be_readable(name, old)
-        source = mark.read(old).conversation
-        has_source = not source or not work or any(each.short_id == source for each in _members(here, work))
-        new = writing.updated(old, given, drafted, has_source)
+        is_informed = not work or _is_informed(here, work, mark.read(old))
+        new = writing.updated(old, given, drafted if is_informed or not drafted else _only_news(drafted))
         writing.must_be_readable(name, new)
         # What has changed since Remaining was written is still news to whoever reads that.
         only_adds = old and not work and page.REMAINING not in given.sections
-        return new if new == old or only_adds else _marked(here, work, new)
+        return new if new == old or only_adds else _marked(here, work if is_informed else None, new)
 
     # The lock is on the folder, so that two sessions with one title do not both take its name.
     with nullcontext() if dry_run else files.locked(folder.path(SESSIONS)):
@@ -186,6 +185,18 @@ def _owner(here: Here, work: Work) -> Mark:
         return owner
     return owner._replace(
         session=work.note.session.thread, goal=mark.digest(files.encode(scrub(work.note.goal)))
+    )
+
+
+def _is_informed(here: Here, work: Work, marked: Mark) -> bool:
+    """Whether this machine has the evidence that the record was drafted from, or has tried things for itself."""
+    ids = ("", *(each.short_id for each in _members(here, work)))
+    return marked.conversation in ids or bool(work.evidence and work.evidence.steps)
+
+
+def _only_news(draft: Content) -> Content:
+    return draft._replace(
+        sections={heading: entries for heading, entries in draft.sections.items() if entries}
     )
 
 

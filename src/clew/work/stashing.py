@@ -49,9 +49,8 @@ def session_for(here: Here, name: str | None, slug: str, told: Told) -> Session:
         decisions=note.decisions if note else [],
         evidence=saving.evidence_lines(found, work.latest.root) if found and work.latest else [],
     )
-    arrived = arrivals.of_session(here.repo, here.vault.id, intent.thread).values() if note else ()
-    patched = [path for arrival in arrived for path in arrival.patched]
-    return Session(here.journal, own, intent, _resume(here, work, intent, told), patched)
+    arrived = arrivals.of_session(here.repo, here.vault.id, intent.thread) if note else {}
+    return Session(here.journal, own, intent, _resume(here, work, intent, told), list(arrived.values()))
 
 
 def _work(here: Here, name: str | None, slug: str) -> Work:

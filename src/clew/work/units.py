@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from clew import git
 from clew.here import Here
-from clew.journal import caller, conversations, evidence, stints
+from clew.journal import caller, conversations, evidence
 from clew.journal.conversations import Conversation
 from clew.journal.evidence import Evidence
 from clew.vault import catalog, sessions
@@ -79,7 +79,11 @@ def branch_of(row: GitRow) -> str:
 
 def of_conversation(here: Here, conversation: Conversation) -> Work:
     """Its own history and, if it has a session, what the session's other conversations left."""
-    history = stints.history(here.journal, conversation)
+    history = conversations.lineage(here.journal, conversation)
+    # With only a word or two to its name so far, it may well be doing what its brief showed it.
+    shown = conversations.get(here.journal, conversation.shown)
+    if shown and not evidence.is_substantial(evidence.first_request(here.journal, conversation)):
+        history += [] if evidence.count_since(here.journal, conversation, 0, ("edit",)) else [shown]
     note = _note(here, conversation.thread) if conversation.vault == here.vault.id else None
     if note:
         # A live one is another terminal's work in progress.
