@@ -165,7 +165,7 @@ def test_a_command_of_the_persons_own_leaves_no_turn_unfinished_in_pi(home, repo
     ran = samples.pi_message(10, "bashExecution", command="make docs", output="", exitCode=0)
     private = samples.pi_message(11, "bashExecution", command="make keys", output="", excludeFromContext=True)
     told = brief(home, samples.pi(home, repo, ran, private))
-    assert "make docs" in told and "make keys" not in told and "still being worked on" not in told
+    assert "make docs" in told and "make keys" not in told and "not finished" not in told
 
 
 def test_a_pi_skill_is_recalled_as_it_was_typed(home, repo):

@@ -141,3 +141,19 @@ def test_a_repositorys_own_settings_run_nothing(home, terminal, repo, claude):
     )
     assert "src/cart.py" in Claude(terminal(), repo).start()
     assert not (home.path / "ran").exists()
+
+
+def test_a_file_that_a_command_took_away_is_said_to_be_gone(claude, repo):
+    claude.ask("Tidy the helpers of the cart")
+    for name in ("old.py", "tmp/probe.py", "back.py"):
+        claude.edit(name, "def total_of_cart(): pass")
+        (repo / name).unlink(missing_ok=True)
+    claude.shell("git mv old.py new.py && rm -r tmp back.py")
+    (repo / "back.py").write_text("")
+    brief = claude.start("compact")
+    assert re.findall(r"- (\S+): \(moved or deleted\)", brief) == ["tmp/probe.py", "old.py"]
+
+
+def test_a_long_request_keeps_the_condition_that_ends_it(claude):
+    claude.ask("Mend the import.\n" + "A line of the pasted log\n" * 70 + "Do not touch the billing tables.")
+    assert "Do not touch the billing tables." in claude.clew("brief", "--budget", 900).stdout

@@ -300,9 +300,9 @@ def test_a_subagents_edits_count_once_and_its_failures_are_not_the_parents(home,
 
 def test_a_turn_cut_off_after_any_tool_is_unanswered(claude, brief):
     claude.ask("Find where totals are rounded"), claude.say("Let me look.")
-    assert "still being worked on" not in brief(claude)
+    assert "not finished" not in brief(claude)
     claude.tool("Grep", {"pattern": "round"}, "src/cart.py")
-    assert "still being worked on" in brief(claude)
+    assert "not finished" in brief(claude)
 
 
 def test_a_deleted_file_is_said_to_be(old_codex, brief):

@@ -3,7 +3,7 @@
 Ranks run from 0, which no brief should lack, to about 100, past which the usual brief stops.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from clew import text
@@ -39,11 +39,16 @@ SCRATCH_FOLDERS = ("/private/", "/tmp/", "/var/folders/")
 
 
 def wordings(
-    section: Section, slot: object, label: str, words: str, ranks: Mapping[int, float]
+    section: Section,
+    slot: object,
+    label: str,
+    words: str,
+    ranks: Mapping[int, float],
+    cut: Callable[[str, int], str] = shorten,
 ) -> Iterator[Item]:
     """The words at each length in bytes, with that length's rank."""
     for length, rank in ranks.items() if words else ():
-        yield Item(section, slot, label + shorten(words, length), rank)
+        yield Item(section, slot, label + cut(words, length), rank)
         if text.size(words) <= length:
             break
 
@@ -115,10 +120,10 @@ def _requests(evidence: Evidence) -> Iterator[Item]:
             if age < 2
             else {100: 22 * age - 14}
         )
-        yield from wordings(REQUESTS, position, "", words, ranks)
+        yield from wordings(REQUESTS, position, "", words, ranks, _both_ends)
     yield from wordings(REQUESTS, "answer", "Chose: ", evidence.answer, {200: 28, 600: 75})
     if evidence.unanswered and evidence.requests:
-        yield Item(STATE, "unanswered", "The latest request was still being worked on.", 13)
+        yield Item(STATE, "unanswered", "The latest request was not finished.", 13)
 
 
 def _failure(failure: Failure, root: str, age: int) -> Iterator[Item]:
@@ -140,8 +145,7 @@ def _conclusion(evidence: Evidence, root: str) -> Iterator[Item]:
     if evidence.recap or evidence.last_words:
         ranks = {length: rank + 24 for length, rank in ranks.items()}
     words = _unformatted(evidence.conclusion, root)
-    for length, rank in ranks.items() if words else ():
-        yield Item(CONCLUSION, "conclusion", label + _both_ends(words, length), rank)
+    yield from wordings(CONCLUSION, "conclusion", label, words, ranks, _both_ends)
     yield from wordings(CONCLUSION, "last", last, _unformatted(evidence.last_words, root), {200: 19})
 
 
@@ -154,12 +158,15 @@ def _is_outside(path: str) -> bool:
     return path.startswith("/") or path[1:3] == ":/"
 
 
-def _both_ends(reply: str, length: int) -> str:
-    """A reply opens with its verdict, and closes with what comes next or a question for the user."""
-    ending = reply[max(reply.rfind(stop, 0, -20) for stop in (". ", "? ", "! ")) + 2 :]
-    if text.size(reply) <= length or text.size(ending) > length * 0.6:
-        return shorten(reply, length)
-    return f"{shorten(reply, length - text.size(ending) - 1)} {ending}"
+def _both_ends(message: str, length: int) -> str:
+    """A message opens with its point, and closes with what comes next, a question or a condition."""
+    if text.size(message) <= length:
+        return shorten(message, length)
+    last_stop = max(message.rfind(stop, 0, -20) for stop in (". ", "? ", "! ", "\n"))
+    ending = text.one_line(message[last_stop + 1 :])
+    if text.size(ending) > length * 0.6:
+        return shorten(message, length)
+    return f"{shorten(message, length - text.size(ending) - 1)} {ending}"
 
 
 def _edits(edits: list[Edit]) -> Iterator[Item]:

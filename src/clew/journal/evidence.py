@@ -1,10 +1,12 @@
 """Where the work of one or more conversations stands, by what they did."""
 
+import os
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
+from clew import files
 from clew.database import Connection
 from clew.harnesses.events import DELETED, NOT_RUN, Kind
 from clew.journal import failing
@@ -33,6 +35,7 @@ DEPTH: Depth = {
 # Replies shorter than this, in the middle of a turn, only announce the next call.
 CONCLUSION_LENGTH = 200
 NO_SUCH_PROGRAM = 127
+GONE = "(moved or deleted)"
 _GO_ON = "carry continue finish go going pick proceed resume".split()
 _AROUND_GO_ON = """
     ahead and before can from it keep left let's lets now off ok okay on please stopped task that the this up was we
@@ -86,6 +89,7 @@ def gather(db: Connection, conversations: Sequence[Conversation], depth: Depth =
     said = next((row for row in own if row.kind in ("request", "answer")), None)
     unanswered = last is not None and last.kind != "reply" and not _asks_nothing(last)
     edits = _edits(of["edit"])
+    edits |= {path: {GONE: None} for path in _removed(of["command"], edits, conversations)}
     conclusion, last_words = _conclusion([row.text for row in of["reply"]], unanswered)
     return Evidence(
         first_request=next(filter(None, (first_request(db, c) for c in reversed(conversations))), ""),
@@ -212,6 +216,25 @@ def _edits(rows: list[Row]) -> dict[str, dict[str, None]]:
         if DELETED not in symbols and (is_last_word or row.names != DELETED):
             symbols.update(dict.fromkeys(_names(row)))
     return edits
+
+
+def _removed(
+    commands: list[Row], edited: Collection[str], conversations: Sequence[Conversation]
+) -> list[str]:
+    """The edited files that an `rm` or an `mv` took away, and that have not come back."""
+    scripts = [row.text for row in commands if "rm " in row.text or "mv " in row.text]
+    if not scripts or not os.path.isdir(root := conversations[0].root):
+        return []
+    if not (missing := [path for path in edited if not os.path.lexists(os.path.join(root, path))]):
+        return []
+    from clew.journal import mentions
+
+    taken = {
+        named.path for script in scripts for named in mentions.in_script(script, root) if named.is_removed
+    }
+    return [
+        path for path in missing if any(files.is_within(os.path.join(root, path), each) for each in taken)
+    ]
 
 
 def _conclusion(replies: list[str], in_mid_turn: bool) -> tuple[str, str]:

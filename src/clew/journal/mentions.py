@@ -8,13 +8,15 @@ from typing import NamedTuple
 
 from clew.journal import shell
 
-_CHANGE_ALL = ("chmod", "git rm", "rm", "tee", "touch", "truncate", "unlink")
+_REMOVE = ("git rm", "rm", "unlink")
+_CHANGE_ALL = ("chmod", "tee", "touch", "truncate", *_REMOVE)
 _MOVE, _COPY = ("git mv", "mv"), ("cp", "ln")
 
 
 class Mention(NamedTuple):
     path: str  # absolute, and perhaps a glob or a folder
-    is_changed: bool
+    is_changed: bool = False
+    is_removed: bool = False
 
 
 def in_script(script: str, cwd: str) -> Iterator[Mention]:
@@ -25,11 +27,13 @@ def in_script(script: str, cwd: str) -> Iterator[Mention]:
         operands = [_absolute(cwd, word) for word in words if not word.startswith("-")]
         if program == "cd" and operands:
             cwd = operands[0]
-            yield Mention(os.path.join(cwd, ""), False)
+            yield Mention(os.path.join(cwd, ""))
             continue
         written = [_absolute(cwd, words[at + 1]) for at in _redirections(words)]
         changed = _changed(program, operands) + written
-        yield from (Mention(path, path in changed) for path in dict.fromkeys(operands + changed))
+        removed = operands if program in _REMOVE else operands[:-1] if program in _MOVE else []
+        for path in dict.fromkeys(operands + changed):
+            yield Mention(path, path in changed, path in removed)
 
 
 def _absolute(cwd: str, word: str) -> str:

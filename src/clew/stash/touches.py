@@ -40,7 +40,7 @@ def of(db: Connection, repo: Repo, conversation: Conversation) -> Iterator[Touch
         if kind != "command":
             yield Touch(_placed(repo, conversation.root, words), at, event, kind)
             continue
-        for path, is_changed in mentions.in_script(words, cwd):
+        for path, is_changed, _ in mentions.in_script(words, cwd):
             if is_changed:  # perhaps by way of a link to the worktree
                 path = os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
             yield Touch(_placed(repo, "", path), at, event, "shell" if is_changed else "named")
