@@ -10,7 +10,7 @@ import apsw
 
 from clew import database, files, git, harnesses
 from clew.errors import ClewError
-from clew.harnesses.protocol import Call, Harness, Json
+from clew.harnesses.protocol import Harness, Json
 from clew.here import Here
 from clew.work import missed, moments
 
@@ -21,12 +21,12 @@ MAX_PAYLOAD_BYTES = 64 << 20
 
 
 def main(words: list[str]) -> NoReturn:
-    name, event = (*words, "", "")[:2]
+    name, event = [*(word for word in words if word != "--project"), "", ""][:2]
     signal.signal(signal.SIGALRM, lambda *_: _give_up(name, f"took more than {TIME_BOX_SECONDS} s"))
     signal.alarm(TIME_BOX_SECONDS)
     database.set_patience(LOCK_WAIT_SECONDS)
     try:
-        if output := _run(name, event, _payload()):
+        if output := _run(name, event, _payload(), "--project" in words):
             sys.stdout.write(json.dumps(output) + "\n")
             sys.stdout.flush()
     except BaseException as error:
@@ -43,7 +43,7 @@ def _payload() -> Json:
     return payload
 
 
-def _run(name: str, event: str, payload: Json) -> Json | None:
+def _run(name: str, event: str, payload: Json, of_project: bool) -> Json | None:
     if not payload:
         return None
     # A plugin cannot know which harness runs it. Claude Code's payloads have nothing to know them by.
@@ -55,7 +55,10 @@ def _run(name: str, event: str, payload: Json) -> Json | None:
     # Once stored, it would fail every later start.
     if any("\0" in each for each in (call.conversation, call.cwd, call.transcript, *call.edits)):
         raise ClewError("a path or an id in the payload holds a NUL")
-    if name == "auto" and _is_set_up(harness, call):
+    # Of several hooks for one moment only one works: the person's, else the project's, else the plugin's.
+    if (of_project or name == "auto") and _is_set_up(harness, ""):
+        return None
+    if name == "auto" and _is_set_up(harness, call.project or git.locate(call.cwd).root):
         return None
     here = Here(call.cwd, call.conversation, bounded=True)
     if moments.switch() == "off":
@@ -71,14 +74,9 @@ def _run(name: str, event: str, payload: Json) -> Json | None:
     return harness.answer(call, *answer) if any(answer) else None
 
 
-def _is_set_up(harness: Harness, call: Call) -> bool:
-    """Whether `clew setup` has wired this harness too, so that the plugin's hook would be the second."""
-    paths = {
-        change.path
-        for project in ("", git.locate(call.cwd).root)
-        for change in harness.wiring("clew", project).changes[:1]
-    }
-    return any(f" hook {harness.NAME}" in (files.read_if_present(path) or "") for path in paths)
+def _is_set_up(harness: Harness, project: str) -> bool:
+    written = files.read_if_present(harness.wiring("clew", project).changes[0].path) or ""
+    return f" hook {harness.NAME}" in written or f'"hook", "{harness.NAME}"' in written
 
 
 def _describe(error: BaseException) -> str:

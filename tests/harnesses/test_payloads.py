@@ -43,3 +43,22 @@ def test_copilot_is_answered_flat(home, repo, terminal):
     payload = json.dumps(PAYLOADS["copilot"] | {"cwd": str(repo)})
     answer = json.loads(terminal().run("clew", "hook", "copilot", cwd=repo, stdin=payload).stdout)
     assert list(answer) == ["additionalContext"] and "Tidy up the imports" in answer["additionalContext"]
+
+
+@pytest.mark.parametrize("has_own_hooks", [False, True])
+def test_a_projects_hook_stands_back_for_the_persons_own(home, repo, has_own_hooks):
+    home.clew("setup", "copilot", "--project", "--yes", cwd=repo)
+    if has_own_hooks:
+        home.clew("setup", "copilot", "--yes")
+    [hook] = json.loads((repo / ".github/hooks/clew.json").read_text())["hooks"]["SessionStart"]
+    home.run("/bin/sh", "-c", hook["command"], stdin=json.dumps(PAYLOADS["copilot"] | {"cwd": str(repo)}))
+    assert column(home, "SELECT harness FROM conversations") == ([] if has_own_hooks else ["copilot"])
+
+
+@pytest.mark.parametrize(("started_in", "by_plugin"), [(".", []), ("web", ["claude"])])
+def test_the_plugin_works_where_claude_does_not_read_the_projects_hooks(home, repo, started_in, by_plugin):
+    home.clew("setup", "claude", "--project", "--yes", cwd=repo)
+    (folder := repo / started_in).mkdir(exist_ok=True)
+    payload = json.dumps(PAYLOADS["claude"] | {"cwd": str(folder)})
+    home.clew("hook", "auto", stdin=payload, env={"CLAUDE_PROJECT_DIR": str(folder)})
+    assert column(home, "SELECT harness FROM conversations") == by_plugin

@@ -74,3 +74,7 @@ def test_the_reference_has_every_command_and_notices_drift(home):
     home.run(*reference, "--check")
     page.write_text(page.read_text().replace("--remove", "--undo"))
     assert "out of date" in home.run(*reference, "--check", code=1).stderr
+
+
+def test_help_takes_a_commands_name(home):
+    assert home.clew("help", "setup").stdout == home.clew("setup", "--help").stdout

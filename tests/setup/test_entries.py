@@ -110,3 +110,12 @@ def test_an_entry_that_the_persons_own_now_rely_on_stays():
     connected["hooks"]["Stop"].append("mine")
     left = entries.reconcile("a.json", json.dumps(connected), IN_JSON, [], entries.Origin())
     assert json.loads(left) == {"version": 1, "hooks": {"Stop": ["mine"]}}
+
+
+@pytest.mark.parametrize("first", ["", "[servers.x]\na = 1\n"])
+def test_a_table_whose_parts_lie_apart_goes_whole(first):
+    found = entries.origin("a.toml", first, IN_TOML)
+    theirs = '\n# mine\n[projects."/a"]\ntrusted = true\n'
+    text = entries.reconcile("a.toml", first, IN_TOML, IN_TOML, found) + theirs
+    text += '\n[servers.clew.tools.save]\nmode = "approve"\n\n# last\n[tui]\n'
+    assert entries.reconcile("a.toml", text, IN_TOML, [], found) == f"{first}{theirs}\n# last\n[tui]\n"

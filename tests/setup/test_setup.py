@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import re
 import subprocess
 import tomllib
 from pathlib import Path
@@ -225,3 +226,36 @@ def test_a_link_in_a_repository_leads_no_write_elsewhere(home, repo, snapshot):
     before = snapshot()
     assert "leads outside" in home.clew("setup", "--project", "--yes", cwd=repo, code=1).stderr
     assert snapshot() == before
+
+
+def test_a_second_profile_leaves_the_first_connected(home, snapshot):
+    work = {"CODEX_HOME": str(home.path / "work")}
+    before = snapshot()
+    home.clew("setup", "codex", "--yes")
+    home.clew("setup", "codex", "--yes", env=work)
+    assert all("hook codex" in (home.path / each / "hooks.json").read_text() for each in (".codex", "work"))
+    home.clew("setup", "--remove", "--yes")
+    assert snapshot() == before
+
+
+@pytest.mark.parametrize("name", ["copilot", "pi"])
+def test_a_file_that_a_clew_elsewhere_wrote_is_replaced(home, repo, name):
+    home.clew("setup", name, "--project", "--yes", cwd=repo)
+    [file] = repo.glob(".*/*/clew.js*")
+    ours = file.read_text()
+    file.write_text(re.sub(r'"[^"]*clew(?= hook|", "hook)', '"/opt/else/clew', ours))
+    assert file.read_text() != ours
+    (home.data / "setup.json").unlink()
+    home.clew("setup", name, "--project", "--yes", cwd=repo)
+    assert file.read_text() == ours
+
+
+def test_the_home_is_no_project(home):
+    assert "every folder" in home.clew("setup", "--project", "--yes", cwd=home.path, code=1).stderr
+
+
+def test_a_project_that_is_gone_is_not_said_to_be_set_up(home, repo):
+    home.clew("setup", "--project", "--yes", cwd=repo)
+    assert "Still set up" in home.clew("setup", "--remove", "--yes").stdout
+    repo.rename(home.path / "elsewhere")
+    assert "Still set up" not in home.clew("setup", "--remove", "--yes").stdout

@@ -39,7 +39,7 @@ complete -c clew -f -a '(__clew_offers)'""",
 
 def configure_completion(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("shell", choices=SCRIPTS, help="the shell to print the script for")
-    parser.add_argument("words", nargs="*", help=argparse.SUPPRESS)
+    parser.add_argument("words", nargs="*", default=[], help=argparse.SUPPRESS)
     parser.epilog = (
         "examples:\n"
         '  eval "$(clew completion bash)"    in ~/.bashrc\n'

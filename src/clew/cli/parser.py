@@ -74,6 +74,8 @@ def overview() -> str:
 
 
 def run(words: Sequence[str], here: Here) -> Reply:
+    if len(words) > 1 and words[0] == "help" and words[1] in COMMANDS:
+        words = [*words[1:], "--help"]
     if not words or words[0] in ("-h", "--help", "help"):
         return Reply(overview())
     if words[0] == "--version":

@@ -78,7 +78,7 @@ def _remove(chosen: list[Harness], project: str, yes: bool) -> Reply:
     if needed and not yes:
         _ask(f"Disconnect clew from {_labels(chosen)}.", titled("Files:", _files(plan, done=False)))
     setup.carry_out(plan)
-    elsewhere = sorted({made.project for made in plan.hookups} - {"", project})
+    elsewhere = sorted(filter(os.path.isdir, {made.project for made in plan.hookups} - {project}))
     report = paragraphs(
         f"clew is disconnected from {_labels(chosen)}." if needed else "There is nothing to remove.",
         titled("Files:", _files(plan, done=True)),

@@ -55,6 +55,7 @@ def parse_hook(event: str, payload: Json) -> Call | None:
     path = given.get("file_path") or given.get("notebook_path")
     return call._replace(
         edits=(path,) if path and payload.get("tool_name") != "Read" else (),
+        project=os.environ.get("CLAUDE_PROJECT_DIR", ""),
         forked_from=_resumed_id() if call.source == "fork" else "",
         headless=os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk"),
     )
@@ -83,7 +84,7 @@ def wiring(program: str, project: str) -> Wiring:
         servers = os.path.join(settings.folder_from("CLAUDE_CONFIG_DIR", "~"), ".claude.json")
     hooks = command_hooks.entries(
         os.path.join(folder, "settings.json"),
-        command_hooks.command(program, NAME),
+        command_hooks.command(program, project, NAME),
         "Edit|MultiEdit|NotebookEdit|Write",
     )
     server = Entry(servers, ("mcpServers", "clew"), command_hooks.mcp_server(program))

@@ -110,7 +110,7 @@ def mcp_caller(meta: Mapping[str, Any]) -> str:
 def wiring(program: str, project: str) -> Wiring:
     folder = os.path.join(project, ".codex") if project else home()
     hooks = command_hooks.entries(
-        os.path.join(folder, "hooks.json"), command_hooks.command(program, NAME), "apply_patch"
+        os.path.join(folder, "hooks.json"), command_hooks.command(program, project, NAME), "apply_patch"
     )
     server = command_hooks.mcp_server(program) | {
         # Otherwise the sandbox refuses the calls, and the server is not told where the stores are.

@@ -46,11 +46,16 @@ def answer(call: Call, context: str, denial: str) -> Json:
     return {"hookSpecificOutput": output}
 
 
-def command(program: str, *words: str) -> str:
+def arguments(project: str, *words: str) -> list[str]:
+    """A project's hooks say that they are, so that they can stand back where the person has their own."""
+    return ["hook", *words, *["--project"] * bool(project)]
+
+
+def command(program: str, project: str, *words: str) -> str:
     """A shell command for the hook. It succeeds, silently, even once clew is uninstalled."""
     import shlex
 
-    return f"{shlex.join((program, 'hook', *words))} 2>/dev/null || true"
+    return f"{shlex.join((program, *arguments(project, *words)))} 2>/dev/null || true"
 
 
 def entries(

@@ -89,7 +89,7 @@ def mcp_caller(meta: Mapping[str, Any]) -> str:
 
 def wiring(program: str, project: str) -> Wiring:
     folder = os.path.join(project, ".github") if project else home()
-    hook = {"type": "command", "command": command_hooks.command(program, NAME), "timeoutSec": 10}
+    hook = {"type": "command", "command": command_hooks.command(program, project, NAME), "timeoutSec": 10}
     hooks = {name: [hook] for name in command_hooks.MOMENTS} | {
         "PreToolUse": [hook | {"matcher": "Edit|Write"}]
     }

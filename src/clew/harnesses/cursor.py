@@ -98,7 +98,7 @@ def wiring(program: str, project: str) -> Wiring:
     path = os.path.join(folder, "hooks.json")
     hooks = [Entry(path, ("version",), 1)]
     for name in MOMENTS:
-        hook = {"command": command_hooks.command(program, NAME, name), "timeout": 10}
+        hook = {"command": command_hooks.command(program, project, NAME, name), "timeout": 10}
         only_edits = {"matcher": "Write|Delete"} if name == "preToolUse" else {}
         hooks.append(Entry(path, ("hooks", name), hook | only_edits, in_list=True))
     server = Entry(

@@ -106,7 +106,12 @@ def mcp_caller(meta: Mapping[str, Any]) -> str:
 def wiring(program: str, project: str) -> Wiring:
     path = os.path.join(os.path.join(project, ".gemini") if project else home(), "settings.json")
     hooks = command_hooks.entries(
-        path, command_hooks.command(program, NAME), "replace|write_file", MOMENTS, 1000, after_every_tool=True
+        path,
+        command_hooks.command(program, project, NAME),
+        "replace|write_file",
+        MOMENTS,
+        1000,
+        after_every_tool=True,
     )
     server = Entry(path, ("mcpServers", "clew"), command_hooks.mcp_server(program))
     return Wiring([*hooks, server], command_hooks.shared_skills(project or os.path.dirname(home())))

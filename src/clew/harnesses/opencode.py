@@ -125,7 +125,7 @@ def wiring(program: str, project: str) -> Wiring:
         config += "c"
     return Wiring(
         [
-            shims.file(os.path.join(folder, "plugins", "clew.js"), NAME, program),
+            shims.file(os.path.join(folder, "plugins", "clew.js"), NAME, program, project),
             Entry(config, ("mcp", "clew"), {"type": "local", "command": [program, "mcp"]}),
         ],
         command_hooks.shared_skills(project),

@@ -87,7 +87,7 @@ def wiring(program: str, project: str) -> Wiring:
     server = command_hooks.mcp_server(program) | {"exposure": "direct"}
     return Wiring(
         [
-            shims.file(os.path.join(folder, "extensions", "clew.js"), NAME, program),
+            shims.file(os.path.join(folder, "extensions", "clew.js"), NAME, program, project),
             Entry(os.path.join(folder, "mcp.json"), ("mcpServers", "clew"), server),
         ],
         command_hooks.shared_skills(project),

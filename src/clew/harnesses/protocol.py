@@ -29,6 +29,7 @@ class Call(NamedTuple):
     conversation: str
     cwd: str
     transcript: str = ""
+    project: str = ""  # the folder whose settings hold, where that need not be the repository's root
     source: Source = "fresh"  # of a start
     forked_from: str = ""  # of a fork, if the client's arguments tell
     edits: tuple[str, ...] = ()  # the files that the tool writes
@@ -58,7 +59,7 @@ class OwnFile(NamedTuple):
 class Wiring(NamedTuple):
     """Everything that connects clew to a harness."""
 
-    changes: list[Entry | OwnFile]
+    changes: list[Entry | OwnFile]  # the first is in the file of the hooks
     skills_folder: str
     still_to_do: str = ""  # by the person, afterwards
 

@@ -4,17 +4,17 @@ import json
 import os
 
 from clew import files
+from clew.harnesses import command_hooks
 from clew.harnesses.protocol import Call, Json, Moment, OwnFile
 
 FOLDER = os.path.join(os.path.dirname(__file__), "js")
 
 
-def file(path: str, harness: str, program: str) -> OwnFile:
+def file(path: str, harness: str, program: str, project: str) -> OwnFile:
     """The harness's script, after the part that all share."""
     shared, own = (files.read(os.path.join(FOLDER, f"{name}.js")) for name in ("hook", harness))
-    return OwnFile(
-        path, shared.replace("[/* command */]", json.dumps([program, "hook", harness])) + "\n" + own
-    )
+    command = json.dumps([program, *command_hooks.arguments(project, harness)])
+    return OwnFile(path, shared.replace("[/* command */]", command) + "\n" + own)
 
 
 def parse(harness: str, event: str, payload: Json, moments: dict[str, Moment]) -> Call | None:

@@ -78,7 +78,11 @@ def _journal_fault(here: Here) -> str:
 
 def _hooks(harness: Harness, here: Here, db: Connection | None, excluded: list[str]) -> Iterator[Verdict]:
     scopes = [scope for scope in ("", here.repo.root) if _is_wired(harness, scope)]
-    known = [made for made in receipt.load().hookups if made.harness == harness.NAME]
+    known = [
+        made
+        for made in receipt.load().hookups
+        if made.harness == harness.NAME and setup.is_in(made, harness.wiring("clew", made.project).changes)
+    ]
     fired = db and db.execute("SELECT max(seen) FROM conversations WHERE harness = ?", (harness.NAME,)).get
     if not scopes:
         mend = f"Run `clew setup {harness.NAME}`"

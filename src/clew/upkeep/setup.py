@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 import shutil
 import sys
 import time
@@ -76,6 +77,8 @@ def program(project: str = "") -> str:
 def _hookup(harness: Harness, project: str) -> Hookup:
     wiring = harness.wiring(program(project), project)
     changes = [*wiring.changes, *_skills(wiring.skills_folder)]
+    if project and wiring.changes[0].path == harness.wiring("clew", "").changes[0].path:
+        raise ClewError(f"{wiring.changes[0].path} holds for every folder; run --project in a repository")
     for change in changes:
         if project and files.is_within(change.path, project):
             files.contained(project, change.path)
@@ -88,6 +91,8 @@ def plan(chosen: Sequence[Harness], project: str, remove: bool = False) -> Plan:
     current = [_hookup(harness, project) for harness in chosen]
     names = [harness.NAME for harness in chosen]
     earlier = [made for made in known.hookups if made.project == project and made.harness in names]
+    if not remove:
+        earlier = [made for made in earlier if any(is_in(made, now.changes) for now in current)]
     unchanged = {
         made.harness: made for made in earlier if any(made.changes == now.changes for now in current)
     }
@@ -100,6 +105,11 @@ def plan(chosen: Sequence[Harness], project: str, remove: bool = False) -> Plan:
         for real, changes in _by_file(current + earlier).items()
     ]
     return Plan(steps, staying)
+
+
+def is_in(made: Hookup, profile: Sequence[Change]) -> bool:
+    """A variable such as CODEX_HOME gives one harness several profiles, each with its own hooks."""
+    return os.path.realpath(made.changes[0].path) == os.path.realpath(profile[0].path)
 
 
 def carry_out(plan: Plan) -> None:
@@ -146,7 +156,7 @@ def _step(path: str, old: list[Change], new: list[Change], origin: Origin | None
     step = Step(path, "none", old, new, origin or Origin())
     if _entries(old) and not origin:
         step = step._replace(origin=entries.origin(path, before, _entries(old)))
-    elif not _entries(old) and before is not None and all(before != change[1] for change in old):
+    elif not _entries(old) and before is not None and not _is_as_written(before, old):
         return step._replace(action="keep")
     after = _rewritten(step, before or "")
     if before is not None and not after and not step.origin.digest:
@@ -156,6 +166,13 @@ def _step(path: str, old: list[Change], new: list[Change], origin: Origin | None
     if step.action != "none":
         _require_writable(path)
     return step
+
+
+def _is_as_written(text: str, changes: list[Change]) -> bool:
+    """By this clew, or by one that lies elsewhere, such as a teammate's."""
+    program = re.compile(r""""[^"\n]*clew'?(?= hook |", "hook")""")
+    written = (program.sub("", change.text) for change in changes if isinstance(change, OwnFile))
+    return program.sub("", text) in written
 
 
 def _rewritten(step: Step, text: str) -> str:

@@ -9,7 +9,7 @@ from operator import getitem
 from typing import Any
 
 import tomlkit
-from tomlkit.container import OutOfOrderTableProxy
+from tomlkit.container import Container
 from tomlkit.items import Table
 
 from clew import settings
@@ -52,22 +52,30 @@ def delete(text: str, keys: Keys) -> str:
     it. So tables are emptied, and then only their header lines go.
     """
 
-    def drop(container: Any, key: str | int) -> None:
-        table = container[key]
-        if not isinstance(table, Table | OutOfOrderTableProxy) or isinstance(container, list):
-            del container[key]
-            return
-        for inner in list(table):
-            drop(container[key], inner)  # afresh: a table of dotted keys goes stale as it changes
-        if isinstance(table, Table):
-            table.comment(_DOOMED)
-
     def change(body: str) -> str:
         document: Any = tomlkit.parse(body)
-        drop(reduce(getitem, keys[:-1], document), keys[-1])
+        _doom(document, keys)
         return re.sub(rf"(?m)^\n?.*# {_DOOMED}\n", "", tomlkit.dumps(document))
 
     return _edited(text, change)
+
+
+def _doom(container: Any, keys: Keys) -> None:
+    """Goes by the tables as they stand in the file, since the parts of one may lie apart."""
+    if not isinstance(container, Container):
+        del reduce(getitem, keys[:-1], container)[keys[-1]]
+        return
+    for key, item in list(container.body):
+        if key is None or (keys and key.key != keys[0]):
+            continue
+        if isinstance(item, Table):
+            _doom(item.value, keys[1:])
+            if not keys[1:]:
+                item.comment(_DOOMED)
+        elif keys[1:]:
+            _doom(item, keys[1:])
+        else:
+            container.remove(key)
 
 
 def hollow(text: str, keys: Keys) -> str | None:

@@ -1,13 +1,13 @@
 // Written by `clew setup`, and removed by `clew setup --remove`. It only passes events to clew.
 import { spawnSync } from "node:child_process";
 
-const [program, verb, harness] = [/* command */];
+const [program, verb, harness, ...flags] = [/* command */];
 
 // Synchronous, because a client that is exiting waits for nothing else. Never throws.
 function hook(event, payload) {
   try {
     const options = { input: JSON.stringify({ harness, ...payload }), encoding: "utf8", timeout: 10_000 };
-    return JSON.parse(spawnSync(program, [verb, harness, event], options).stdout) ?? {};
+    return JSON.parse(spawnSync(program, [verb, harness, event, ...flags], options).stdout) ?? {};
   } catch {
     return {};
   }
