@@ -30,6 +30,10 @@ def _pem(label, begin=True, end=True, newline="\n"):
 SAMPLES = {
     "name in code marks": _sample("`DB_PASSWORD`: `§`", 12),
     "Dataview field": _sample("Password:: §", 12),
+    "table column": _sample(
+        "Logins:\n\n| User | Password | Role |\n|---|---|---|\n| ci | § | admin |\n\nEnd", 12
+    ),
+    "table row": _sample("Setup:\n\n| Name | Value |\n| :- | -: |\n| **API key** | `§` |\n\nEnd", 24),
     "anthropic": _sample("sk-ant-api03-§", 95),
     "openai": _sample("sk-proj-§", 74),
     "groq": _sample("gsk_§", 52),

@@ -92,6 +92,24 @@ def test_text_for_git_loses_more(text, expected):
     assert scrub(text) == expected
 
 
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_table_loses_its_secrets_and_nothing_else(newline):
+    table = """\
+| Host | DB password | Token | Secret | Commit |
+|------|:------------|-------|--------|--------|
+| db-1 \\| db-2 | {} | --color-primary-500 | NPM_TOKEN | 9fceb02d0ae5 |
+| db-3 | `$DB_PASSWORD` | 12,000 | required | 1a2b3c4d5e6f |
+| password | none | gray-500 | see the wiki | |
+
+| Column | Type |
+|---|---|
+| password | varchar |
+| api_key | VARCHAR(255) |
+| ADMIN_PASSWORD | **{}** |
+""".replace("\n", newline)
+    assert redact(table.format("swordfish", "hunter2")) == table.format("[REDACTED]", "[REDACTED]")
+
+
 def test_findings_say_where_and_not_what():
     text = "ada@example.com\n\nAPI_TOKEN=abcd1234efgh"
     assert findings(text) == [("e-mail address", 1, (0, 15), False), ("secret value", 3, (27, 39), True)]

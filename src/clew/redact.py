@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from clew.sensitive import CREDENTIALS, PRIVATE, TOKEN_RUN, TOKENS, Rule
+from clew.sensitive import CREDENTIALS, IN_TABLE, PRIVATE, TOKEN_RUN, TOKENS, Rule
 
 Hit = tuple[int, int, Rule]
 Cues = list[tuple[str, Rule]]
@@ -77,10 +77,31 @@ def _ascii(text: str) -> bytes:
 
 def _credentials(text: str) -> list[Hit]:
     plain = _ascii(text)
-    hits = _search(_CREDENTIALS, text, plain.lower().decode())
+    seen = plain.lower().decode()
+    hits = _search(_CREDENTIALS, text, seen)
     if plain.translate(_SHAPE).find(_RUN) >= 0:
         hits = _search(_TOKENS, text, text) + hits
+    if ("|\n" in seen or "|\r" in seen) and any(cue in seen for cue in IN_TABLE.cues):
+        hits += _in_tables(text)
     return hits
+
+
+def _in_tables(text: str) -> Iterator[Hit]:
+    from clew import table_cells
+
+    is_telling = re.compile("|".join(IN_TABLE.cues), re.IGNORECASE).search
+    for start, value, heading, label in table_cells.cells(text):
+        # Beside a label there is more often a type or a remark, such as `varchar`, than a value.
+        names = (heading, label) if label and re.search(r"\d", value) else (heading,)
+        if any(_is_secret(name, value) for name in names if is_telling(name)):
+            yield start, start + len(value), IN_TABLE
+
+
+def _is_secret(name: str, value: str) -> bool:
+    """A cell is judged as if it were written after its name and a colon."""
+    told = f"{name.replace(' ', '_')}: {value}"
+    hits = _search(_CREDENTIALS, told, _ascii(told).lower().decode())
+    return any(end == len(told) for _, end, _ in hits) and bool(re.fullmatch(IN_TABLE.pattern, value))
 
 
 def _private(text: str) -> list[Hit]:

@@ -184,6 +184,11 @@ CREDENTIALS = [
     Rule("password", ("redis-cli ",), rf"redis-cli {_SAME_COMMAND}(?<= )-a {_VALUE}", is_literal),
 ]
 
+# Its pattern is for a whole cell: one word, and no name such as a style sheet's `--gray-500`.
+IN_TABLE = Rule(
+    "secret value", tuple(_NAMES), r"(?!-*+[a-z]++(?:[-./](?:[a-z]++|\d{1,3}+))*[-./]\d{1,3}$)\S{3,256}"
+)
+
 _DATABASES = "postgres|postgresql|mysql|mariadb|mongodb|rediss?|amqps?|mssql|sqlserver|oracle|clickhouse"
 _PRIVATE_DOMAINS = ("internal", "local", "corp", "lan", "intranet", "private", "home.arpa", "ts.net")
 
