@@ -331,6 +331,22 @@ def test_a_teammates_record_of_other_work_with_the_same_name_is_left_alone(repo,
     assert before in (path.read_text() for path in records_of(repo)) and len(records_of(repo)) == 2
 
 
+@pytest.mark.parametrize(("goal", "is_listed"), [("A login that works", True), ("Right totals", False)])
+def test_finishing_a_session_hides_a_record_from_elsewhere_only_if_the_goals_agree(
+    elsewhere, goal, is_listed
+):
+    elsewhere.start(), elsewhere.clew("start", "fix-cart", "--goal", goal), elsewhere.clew("done")
+    assert ("right-totals.md" in elsewhere.clew("record", "--list").stdout) == is_listed
+
+
+def test_done_hides_the_record_although_the_goal_was_reworded(session, home, start):
+    session.clew("record", "--blockers", BLOCKER)
+    note = home.vault / "Sessions/fix-cart/_index.md"
+    note.write_text(note.read_text().replace("Totals right to the cent", "Totals right to the penny"))
+    session.clew("done")
+    assert BLOCKER not in start()
+
+
 def test_a_machine_without_the_evidence_does_not_empty_the_record(repo, elsewhere):
     elsewhere.start(), elsewhere.ask("Take this on")
     elsewhere.clew("start", "fix-cart", "--goal", "Right totals", "--next", "use Decimal")

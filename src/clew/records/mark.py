@@ -55,6 +55,12 @@ def digest(*parts: bytes) -> str:
     return f"{crc32(b'/'.join(parts)):08x}"
 
 
+def goal_digest(goal: str) -> str:
+    from clew.redact import scrub
+
+    return digest(files.encode(scrub(goal)))
+
+
 def fingerprint(root: str, path: str) -> str:
     """Of a file as it is now, or of its absence."""
     try:

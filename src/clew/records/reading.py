@@ -4,17 +4,17 @@ import json
 import os
 import re
 from collections.abc import Collection
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 from clew import index
 from clew.here import Here
 from clew.journal import conversations
+from clew.journal.conversations import Conversation
 from clew.records import mark
 from clew.records.folder import NAME, SESSIONS, Folder, unreadable
 from clew.records.mark import Mark
-from clew.vault import catalog
-from clew.vault.registry import ARCHIVE
+from clew.vault import catalog, sessions
+from clew.vault.registry import ARCHIVE, Vault
 
 
 class Record(NamedTuple):
@@ -47,6 +47,7 @@ class Listed(NamedTuple):
     date: str
     branch: str
     session: str
+    goal: str
     conversation: str
     moment: float
 
@@ -70,9 +71,8 @@ def still_open(folder: Folder) -> list[Listed]:
 def unfinished(here: Here, folder: Folder) -> list[Listed]:
     """The open records whose work is not done here: this branch's first, then the newest."""
     listed = still_open(folder)
-    ended = _ended(here, listed)
-    if ended:
-        listed = [each for each in listed if ended.get(each.session or each.conversation, -1) < each.moment]
+    if ended := _ended(here, listed):
+        listed = [each for each in listed if each.name not in ended]
     # A record that names no branch is among this one's files, and may well be about it.
     nearness = {"": 1, here.repo.branch: 2}
     listed.sort(
@@ -81,28 +81,40 @@ def unfinished(here: Here, folder: Folder) -> list[Listed]:
     return listed
 
 
-def _ended(here: Here, listed: list[Listed]) -> dict[str, float]:
-    """When each session or conversation among them was finished, if it was."""
-    threads = {each.session: each.session for each in listed if each.session}
-    ended = {}
-    unnamed = {each.conversation for each in listed if each.conversation and not each.session}
-    if unnamed and here.has_journal:
-        where = (
-            "repo = ? AND (finished OR thread != '') AND substr(id, -8) IN (SELECT value FROM json_each(?))"
-        )
-        for found in conversations.select(here.journal, where, here.repo.id, json.dumps([*unnamed])):
-            if found.thread:  # it was named after the record was written
-                threads[found.short_id] = found.thread
-            else:
-                ended[found.short_id] = found.finished
-    vault = here.vault
-    done = catalog.done_threads(vault, set(threads.values()))
-    # The time tells this work from earlier work of the same name.
-    for key, thread in threads.items():
-        for place in (ARCHIVE, "") if thread in done else ():
-            with suppress(OSError):
-                ended[key] = os.path.getmtime(vault.path(vault.sessions, place, thread, catalog.SESSION_FILE))
+def _ended(here: Here, listed: list[Listed]) -> set[str]:
+    """The names of those whose session or conversation was finished after they were written."""
+    local = _conversations(here, {each.conversation for each in listed} - {""})
+    # Work may have been named after its record was written.
+    threads = {
+        each: each.session or (own.thread if (own := local.get(each.conversation)) else "") for each in listed
+    }
+    endings, ended = _endings(here.vault, set(threads.values()) - {""}), set()
+    for each, thread in threads.items():
+        own = local.get(each.conversation)
+        at, goal = endings.get(thread, (own.finished if own and not thread else 0, ""))
+        # The time tells this work from earlier work of the same name, and the goal from a teammate's.
+        if at and at >= each.moment and (own or each.goal in ("", goal)):
+            ended.add(each.name)
     return ended
+
+
+def _conversations(here: Here, short_ids: set[str]) -> dict[str, Conversation]:
+    if not short_ids or not here.has_journal:
+        return {}
+    where = "repo = ? AND substr(id, -8) IN (SELECT value FROM json_each(?))"
+    found = conversations.select(here.journal, where, here.repo.id, json.dumps([*short_ids]))
+    return {each.short_id: each for each in found}
+
+
+def _endings(vault: Vault, threads: set[str]) -> dict[str, tuple[float, str]]:
+    """Of those sessions that are done: when, and their goal as a mark has it."""
+    notes = {
+        os.path.join(place, thread, catalog.SESSION_FILE): thread
+        for thread in catalog.done_threads(vault, threads)
+        for place in (ARCHIVE, "")
+    }
+    found = index.facts(_ending_facts, vault.path(vault.sessions), notes) if notes else {}
+    return {notes[name]: facts for name, facts in found.items()}
 
 
 def parse(name: str, text: str) -> Record:
@@ -142,4 +154,15 @@ def _listed_facts(file: index.File) -> tuple[Any, ...] | None:
     if not record.is_open and not record.problem:
         return None
     marked = record.mark
-    return record.date, marked.branch, marked.session, marked.conversation, marked.moment or file.mtime
+    return (
+        record.date,
+        marked.branch,
+        marked.session,
+        marked.goal,
+        marked.conversation,
+        marked.moment or file.mtime,
+    )
+
+
+def _ending_facts(file: index.File) -> tuple[float, str]:
+    return file.mtime, mark.goal_digest(sessions.goal_of(file.parsed()))

@@ -183,9 +183,7 @@ def _owner(here: Here, work: Work) -> Mark:
     owner = Mark(conversation=latest.short_id if latest else "")
     if not work.note:
         return owner
-    return owner._replace(
-        session=work.note.session.thread, goal=mark.digest(files.encode(scrub(work.note.goal)))
-    )
+    return owner._replace(session=work.note.session.thread, goal=mark.goal_digest(work.note.goal))
 
 
 def _is_informed(here: Here, work: Work, marked: Mark) -> bool:
