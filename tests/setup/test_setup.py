@@ -164,6 +164,14 @@ def test_symlinked_dotfiles_stay_links(home, snapshot):
     assert snapshot() == before
 
 
+def test_a_settings_file_that_was_moved_among_dotfiles_is_emptied_and_not_deleted(home):
+    home.clew("setup", "claude", "--yes")
+    link, target = home.path / ".claude/settings.json", home.path / "claude.json"
+    link.symlink_to(link.rename(target))
+    home.clew("setup", "--remove", "--yes")
+    assert link.is_symlink() and json.loads(target.read_text()) == {}
+
+
 def test_shared_skills_stay_while_another_harness_needs_them(home):
     shared = home.path / ".agents/skills"
     shared.mkdir(parents=True)

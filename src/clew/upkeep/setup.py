@@ -158,6 +158,9 @@ def _step(path: str, old: list[Change], new: list[Change], origin: Origin | None
         step = step._replace(origin=entries.origin(path, before, _entries(old)))
     elif not _entries(old) and before is not None and not _is_as_written(before, old):
         return step._replace(action="keep")
+    elif _entries(old) and before and os.path.islink(path) and not step.origin.digest:
+        # clew made it, but the person has since moved it among their dotfiles.
+        step = step._replace(origin=entries.origin(path, before, _entries(old)))
     after = _rewritten(step, before or "")
     if before is not None and not after and not step.origin.digest:
         step = step._replace(action="delete")
