@@ -307,6 +307,25 @@ def test_its_commit_is_conventional_where_the_others_are(desk):
     assert desk.git("log", "-1", "--format=%s").startswith("chore: stash session ")
 
 
+@pytest.mark.parametrize(
+    ("branch", "style", "expected"),
+    [
+        ("SHOP-7-totals", "[SHOP-{}] Round totals", r"\[SHOP-7\] Stash session \S+"),
+        ("totals", "SHOP-{}: Round totals", r"SHOP-3: Stash session \S+"),
+        ("totals", "fix: round totals (SHOP-{})", r"chore: stash session \S+ \(SHOP-3\)"),
+    ],
+)
+def test_its_commit_names_a_ticket_where_the_others_do(desk, branch, style, expected):
+    desk.git("switch", "-qc", branch)
+    desk.hook("commit-msg", "grep -qE 'SHOP-[0-9]+' $1")
+    for number in (1, 2, 3):
+        desk.git("commit", "-q", "--allow-empty", "-m", style.format(number))
+
+    desk.worker().clew("stash", "push", "fix-cart")
+
+    assert re.fullmatch(expected, desk.git("log", "-1", "--format=%s"))
+
+
 def test_in_a_fork_it_names_the_remote_that_git_would_push_to(desk):
     desk.git("remote", "add", "fork", "../fork.git")
     desk.git("config", "remote.pushDefault", "fork")

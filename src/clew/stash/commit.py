@@ -23,6 +23,7 @@ LOCK_SECONDS = 120
 _STREAMING = ("-c", "core.bigFileThreshold=16m", "-c", "core.compression=0")
 _PATHS_ON_STDIN = ("--pathspec-from-file=-", "--pathspec-file-nul")
 _CONVENTIONAL = r"(?:build|chore|ci|docs|feat|fix|perf|refactor|revert|style|test)(?:\([^)]*\))?!?: "
+_TICKET = r"\b[A-Z][A-Z\d]+-\d+\b"
 _UNDER_WAY = {
     "MERGE_HEAD": "merge",
     "CHERRY_PICK_HEAD": "cherry-pick",
@@ -115,10 +116,16 @@ def _commit(repo: Repo, plan: Plan, paths: list[str], message: str) -> None:
 
 
 def _in_style(repo: Repo, message: str) -> str:
-    """Where subjects follow Conventional Commits, a hook may well insist on that."""
+    """Where most subjects follow Conventional Commits or name a ticket, a hook may well insist on that."""
     subjects = plumbing.entries(repo, "log", "-z", "-10", "--no-merges", "--format=%s")
-    conventional = [subject for subject in subjects if re.match(_CONVENTIONAL, subject)]
-    return f"chore: {message[0].lower()}{message[1:]}" if 2 * len(conventional) > len(subjects) else message
+    if 2 * sum(bool(re.match(_CONVENTIONAL, subject)) for subject in subjects) > len(subjects):
+        message = f"chore: {message[0].lower()}{message[1:]}"
+    ticketed = [subject for subject in subjects if re.search(_TICKET, subject)]
+    if 2 * len(ticketed) <= len(subjects):
+        return message
+    ticket = re.findall(_TICKET, f"{repo.branch} {ticketed[0]}")[0]
+    lead = re.match(rf"\[?{_TICKET}\]?:? ", ticketed[0])
+    return re.sub(_TICKET, ticket, lead[0]) + message if lead else f"{message} ({ticket})"
 
 
 def _take_out_strays(repo: Repo, wanted: set[str]) -> None:
