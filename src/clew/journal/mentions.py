@@ -11,6 +11,7 @@ from clew.journal import shell
 _REMOVE = ("git rm", "rm", "unlink")
 _CHANGE_ALL = ("chmod", "tee", "touch", "truncate", *_REMOVE)
 _MOVE, _COPY = ("git mv", "mv"), ("cp", "ln")
+_MAY_CHANGE = rf">(?!&1|/dev/null)|\b(?:{'|'.join(_CHANGE_ALL + _MOVE + _COPY)})\b"
 
 
 class Mention(NamedTuple):
@@ -20,7 +21,19 @@ class Mention(NamedTuple):
 
 
 def in_script(script: str, cwd: str) -> Iterator[Mention]:
-    for step in shell.steps(script):
+    return _in_steps(shell.steps(script), cwd)
+
+
+def changed_by(script: str, cwd: str) -> list[Mention]:
+    """Far quicker than sifting all mentions: splitting words is slow, and few steps change anything."""
+    may_change = re.compile(_MAY_CHANGE).search
+    steps = shell.steps(script) if may_change(script) else []
+    telling = [step for step in steps if may_change(step) or "cd" in step]
+    return [mention for mention in _in_steps(telling, cwd) if mention.is_changed]
+
+
+def _in_steps(steps: list[str], cwd: str) -> Iterator[Mention]:
+    for step in steps:
         program, *words = _words(step) or [""]
         if program == "git" and words:
             program = f"git {words.pop(0)}"

@@ -29,18 +29,19 @@ def _placed(repo: Repo, root: str, path: str) -> str:
     return os.path.join(root, path).removeprefix(repo.root + "/")
 
 
-def of(db: Connection, repo: Repo, conversation: Conversation) -> Iterator[Touch]:
+def of(db: Connection, repo: Repo, conversation: Conversation, only_changes: bool = False) -> Iterator[Touch]:
     query = (
         "SELECT kind, text, at, digest FROM events WHERE conversation = ? AND number > ? AND number <= ? AND "
-        "(kind IN ('edit', 'read') AND coalesce(status, 0) = 0 OR kind = 'command' AND status IS NOT ?)"
+        "(kind IN ('edit', ?) AND coalesce(status, 0) = 0 OR kind = 'command' AND status IS NOT ?)"
     )
     cwd = os.path.realpath(conversation.cwd)
     stint = (conversation.number, conversation.after, conversation.until or sys.maxsize)
-    for kind, words, at, event in db.execute(query, (*stint, NOT_RUN)):
+    other_kind, find = ("", mentions.changed_by) if only_changes else ("read", mentions.in_script)
+    for kind, words, at, event in db.execute(query, (*stint, other_kind, NOT_RUN)):
         if kind != "command":
             yield Touch(_placed(repo, conversation.root, words), at, event, kind)
             continue
-        for path, is_changed, _ in mentions.in_script(words, cwd):
+        for path, is_changed, _ in find(words, cwd):
             if is_changed:  # perhaps by way of a link to the worktree
                 path = os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
             yield Touch(_placed(repo, "", path), at, event, "shell" if is_changed else "named")
@@ -73,7 +74,9 @@ def by_others(
     )
     found = []
     for other in (each._replace(after=0) for each in nearby if dirty and each.number not in wholly_own):
-        touches = [touch for touch in of(db, repo, other) if (touch.at, touch.event) not in events]
+        touches = [
+            touch for touch in of(db, repo, other, only_changes=True) if (touch.at, touch.event) not in events
+        ]
         who = f"{harnesses.load(other.harness).LABEL} {other.short_id}"
         found += [(path, (who, at)) for path, at in latest_changes(touches, dirty).items()]
     return _uncommitted(repo, dict(sorted(found, key=lambda entry: entry[1][1])))
