@@ -89,7 +89,9 @@ def nearest(
     wanted, strong = _packed(vector), _packed(np.abs(vector) - np.abs(vector).mean())
     width = wanted.nbytes
     blobs = [
-        held[number][(source.ids.start - store.first_id(number)) * width :][: len(source.ids) * width]
+        memoryview(held[number])[(source.ids.start - store.first_id(number)) * width :][
+            : len(source.ids) * width
+        ]
         for number, source in sources.items()
     ]
     columns = np.frombuffer(b"".join(blobs), np.uint64).reshape(-1, len(wanted)).T
