@@ -71,7 +71,7 @@ def still_open(folder: Folder) -> list[Listed]:
 def unfinished(here: Here, folder: Folder) -> list[Listed]:
     """The open records whose work is not done here: this branch's first, then the newest."""
     listed = still_open(folder)
-    if ended := _ended(here, listed):
+    if ended := _ended(here, [each for each in listed if each.session or each.conversation]):
         listed = [each for each in listed if each.name not in ended]
     # A record that names no branch is among this one's files, and may well be about it.
     nearness = {"": 1, here.repo.branch: 2}
