@@ -7,6 +7,7 @@ from typing import Any
 
 from clew.harnesses.events import Batch, Event, Header, Kind
 from clew.harnesses.protocol import Json
+from clew.redact import redact
 from clew.text import encodable, one_line
 
 LONGEST_NAME = 4096  # of a path or an id
@@ -57,7 +58,8 @@ class Reading:
     def add_todos(self, id: str, todos: list[Json], wording: str) -> None:
         """A whole list, whose items have a status and, under the key `wording`, their text."""
         unfinished = (todo[wording] for todo in todos if todo.get("status") not in FINISHED)
-        self.add("todos", id, "\n".join(map(one_line, unfinished)))
+        # Redacted here already, since some secrets are known only by the lines around them.
+        self.add("todos", id, "\n".join(one_line(redact(each)) for each in unfinished))
 
     def remember(self, table: str, key: str, call: str) -> None:
         """Tie a key to a call's id in `memory[table]`, which keeps only the latest."""
