@@ -110,6 +110,11 @@ def test_a_table_loses_its_secrets_and_nothing_else(newline):
     assert redact(table.format("swordfish", "hunter2")) == table.format("[REDACTED]", "[REDACTED]")
 
 
+def test_a_wikilinks_label_does_not_shift_the_columns():
+    table = "| Host | Password |\n|---|---|\n| [[db-1|primary]] | {} |\n"
+    assert redact(table.format("swordfish")) == table.format("[REDACTED]")
+
+
 def test_findings_say_where_and_not_what():
     text = "ada@example.com\n\nAPI_TOKEN=abcd1234efgh"
     assert findings(text) == [("e-mail address", 1, (0, 15), False), ("secret value", 3, (27, 39), True)]

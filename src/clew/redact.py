@@ -87,10 +87,10 @@ def _credentials(text: str) -> list[Hit]:
 
 
 def _in_tables(text: str) -> Iterator[Hit]:
-    from clew import table_cells
+    from clew.markdown import tables
 
     is_telling = re.compile("|".join(IN_TABLE.cues), re.IGNORECASE).search
-    for start, value, heading, label in table_cells.cells(text):
+    for start, value, heading, label in tables.cells(text):
         # Beside a label there is more often a type or a remark, such as `varchar`, than a value.
         names = (heading, label) if label and re.search(r"\d", value) else (heading,)
         if any(_is_secret(name, value) for name in names if is_telling(name)):

@@ -12,6 +12,8 @@ _MARKER = re.compile(r"\s*(?:[-*+]|\d+[.)])[ \t]?")
 # Brackets play no part in the structure, and each would be an event of its own.
 _NO_BRACKETS = bytes.maketrans(b"[]", b"??")
 _TABLES = 1 << 1
+# A bar divides cells unless it is escaped, or parts a wikilink from its label.
+CELL = r"((?:\\\||\[\[[^\[\]|]*(?<! )\|[^\[\]|]*\]\]|[^|])*+)"
 
 
 class Span(NamedTuple):
@@ -212,8 +214,5 @@ def _covers(spans: list[Span], position: int) -> bool:
 
 
 def _cells(line: str) -> list[str]:
-    # A bar divides cells unless it is escaped, or parts a wikilink from its label.
-    cells = re.findall(
-        r"((?:\\\||\[\[[^\[\]|]*(?<! )\|[^\[\]|]*\]\]|[^|])*+)(?:\||$)", line.removeprefix("|")
-    )
+    cells = re.findall(rf"{CELL}(?:\||$)", line.removeprefix("|"))
     return [cell.strip().replace("\\|", "|") for cell in cells[:-1] or cells]

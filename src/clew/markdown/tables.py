@@ -1,12 +1,16 @@
-"""The cells of Markdown tables, each with what names it: its column's heading, or its row's label."""
+"""The cells of Markdown tables, each with what names it: its column's heading, or its row's label.
+
+This is for redaction, so unlike `Document.rows` it also looks inside code and quotes, and at text of any size.
+"""
 
 import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from clew.markdown.document import CELL
+
 _TABLE = r"(?m)^[ \t>]*+(?P<head>\|.*+)\n[ \t>]*+\|[ :]*+-[ :|-]*+\r?$(?P<rows>(?:\n[ \t>]*+\|.*+)*+)"
-_CELL = r"\|((?:\\\||[^|\n])*+)"
 _HEADING_LETTERS = 64  # it is looked at again for every row
 _DECORATION = " \t\r`*"
 
@@ -19,7 +23,7 @@ class Cell(NamedTuple):
 
 
 def cells(text: str) -> Iterator[Cell]:
-    cell, row = re.compile(_CELL), re.compile(".+")
+    cell, row = re.compile(rf"\|{CELL}"), re.compile(".+")
     for table in re.finditer(_TABLE, text):
         headings = [each.strip(_DECORATION)[-_HEADING_LETTERS:] for each in cell.findall(table["head"])]
         for line in row.finditer(text, *table.span("rows")):
