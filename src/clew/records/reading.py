@@ -84,18 +84,21 @@ def unfinished(here: Here, folder: Folder) -> list[Listed]:
 def _ended(here: Here, listed: list[Listed]) -> set[str]:
     """The names of those whose session or conversation was finished after they were written."""
     local = _conversations(here, {each.conversation for each in listed} - {""})
-    # Work may have been named after its record was written.
-    threads = {
-        each: each.session or (own.thread if (own := local.get(each.conversation)) else "") for each in listed
-    }
-    endings, ended = _endings(here.vault, set(threads.values()) - {""}), set()
-    for each, thread in threads.items():
-        own = local.get(each.conversation)
-        at, goal = endings.get(thread, (own.finished if own and not thread else 0, ""))
+    threads = {each.session for each in listed} | {own.thread for own in local.values()}
+    endings = _endings(here.vault, threads - {""})
+
+    def has_ended(record: Listed) -> bool:
+        own = local.get(record.conversation)
+        thread = record.session or (own.thread if own else "")  # it may have been named since
+        if not thread:
+            return bool(own and own.finished and own.finished >= record.moment)
+        if thread not in endings:
+            return False
+        at, goal = endings[thread]
         # The time tells this work from earlier work of the same name, and the goal from a teammate's.
-        if at and at >= each.moment and (own or each.goal in ("", goal)):
-            ended.add(each.name)
-    return ended
+        return at >= record.moment and (own is not None or record.goal in ("", goal))
+
+    return {each.name for each in listed if has_ended(each)}
 
 
 def _conversations(here: Here, short_ids: set[str]) -> dict[str, Conversation]:

@@ -32,12 +32,13 @@ def _placed(repo: Repo, root: str, path: str) -> str:
 def of(db: Connection, repo: Repo, conversation: Conversation, only_changes: bool = False) -> Iterator[Touch]:
     query = (
         "SELECT kind, text, at, digest FROM events WHERE conversation = ? AND number > ? AND number <= ? AND "
-        "(kind IN ('edit', ?) AND coalesce(status, 0) = 0 OR kind = 'command' AND status IS NOT ?)"
+        "((kind = 'edit' OR kind = 'read' AND NOT ?) AND coalesce(status, 0) = 0 "
+        "OR kind = 'command' AND status IS NOT ?)"
     )
     cwd = os.path.realpath(conversation.cwd)
     stint = (conversation.number, conversation.after, conversation.until or sys.maxsize)
-    other_kind, find = ("", mentions.changed_by) if only_changes else ("read", mentions.in_script)
-    for kind, words, at, event in db.execute(query, (*stint, other_kind, NOT_RUN)):
+    find = mentions.changed_by if only_changes else mentions.in_script
+    for kind, words, at, event in db.execute(query, (*stint, only_changes, NOT_RUN)):
         if kind != "command":
             yield Touch(_placed(repo, conversation.root, words), at, event, kind)
             continue

@@ -154,13 +154,12 @@ def _entries(changes: list[Change]) -> list[Entry]:
 def _step(path: str, old: list[Change], new: list[Change], origin: Origin | None) -> Step:
     before = files.read_if_present(path)
     step = Step(path, "none", old, new, origin or Origin())
-    if _entries(old) and not origin:
+    # A file that clew made is the person's once they have moved it among their dotfiles.
+    is_adopted = before and os.path.islink(path) and not step.origin.digest
+    if _entries(old) and (not origin or is_adopted):
         step = step._replace(origin=entries.origin(path, before, _entries(old)))
     elif not _entries(old) and before is not None and not _is_as_written(before, old):
         return step._replace(action="keep")
-    elif _entries(old) and before and os.path.islink(path) and not step.origin.digest:
-        # clew made it, but the person has since moved it among their dotfiles.
-        step = step._replace(origin=entries.origin(path, before, _entries(old)))
     after = _rewritten(step, before or "")
     if before is not None and not after and not step.origin.digest:
         step = step._replace(action="delete")
